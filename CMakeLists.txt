@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(cudaenv VERSION 0.1.0 DESCRIPTION "CUDA toolkit version manager" LANGUAGES CXX)
+
+option(CUDAENV_TESTS "Build the unit tests" OFF)
+option(CUDAENV_WERROR "Treat compiler warnings as errors" OFF)
+option(CUDAENV_SANITIZE "Build with ASan and UBSan, which rules out static linking" OFF)
+option(CUDAENV_FUZZ "Build the libFuzzer targets (needs clang and CUDAENV_SANITIZE)" OFF)
+option(CUDAENV_BUNDLE "Install the shared libraries that cudaenv-install needs beside it" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_SANITIZE "-O0 -g1") # compiles several times faster than an optimised one
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Options.cmake)
+include(cmake/Embed.cmake)
+
+add_subdirectory(src)
+if(CUDAENV_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+include(cmake/Package.cmake)

@@ -1,0 +1,46 @@
+# One library for each folder. ARCHITECTURE.md has the rule for what may include what.
+function(cudaenv_folder name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    add_library(cudaenv_${name} STATIC ${sources})
+    list(TRANSFORM ARGN PREPEND cudaenv_ OUTPUT_VARIABLE below)
+    target_link_libraries(cudaenv_${name} PUBLIC cudaenv_options ${below})
+endfunction()
+
+# The build tree has the layout of an installation, so cudaenv runs from it.
+function(cudaenv_program target folder destination)
+    add_executable(${target} ${folder}/main.cpp)
+    target_link_libraries(${target} PRIVATE cudaenv_${folder})
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+    install(TARGETS ${target} DESTINATION ${destination})
+endfunction()
+
+cudaenv_folder(base)
+cudaenv_folder(os base)
+cudaenv_folder(registry os)
+cudaenv_folder(binary registry elf)
+cudaenv_folder(machine binary)
+cudaenv_folder(store machine)
+cudaenv_folder(pin store)
+cudaenv_folder(activation pin)
+cudaenv_folder(doctor activation)
+cudaenv_folder(install store)
+cudaenv_folder(probe machine)
+cudaenv_folder(cli doctor)
+
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+    ../shell/* ../hooks/* ../kernels/* ../registry/*.toml)
+cudaenv_embed(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp ${embedded})
+target_sources(cudaenv_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+set_source_files_properties(base/toml_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+target_link_libraries(cudaenv_install PUBLIC
+    CURL::libcurl LibArchive::LibArchive LibLZMA::LibLZMA OpenSSL::Crypto)
+target_link_libraries(cudaenv_probe PUBLIC ${CMAKE_DL_LIBS})
+
+cudaenv_program(cudaenv cli bin)
+cudaenv_program(cudaenv-install install libexec/cudaenv)
+cudaenv_program(cudaenv-probe probe libexec/cudaenv)
+if(NOT CUDAENV_SANITIZE)
+    target_link_options(cudaenv PRIVATE -static)
+endif()

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/format.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace cudaenv {
+
+/// Something the person can act on: what went wrong and, where there is one, the next step.
+class Error : public std::runtime_error {
+public:
+    template <class... Args>
+    explicit Error(fmt::format_string<Args...> pattern, Args&&... arguments)
+        : std::runtime_error(format(pattern, std::forward<Args>(arguments)...)) {}
+
+    template <class... Args>
+    Error with_hint(fmt::format_string<Args...> pattern, Args&&... arguments) && {
+        hint_ = format(pattern, std::forward<Args>(arguments)...);
+        return std::move(*this);
+    }
+
+    const std::string& hint() const { return hint_; }
+
+    /// The message and the hint on one line.
+    std::string describe() const {
+        return hint_.empty() ? what() : format("{}; {}", what(), hint_);
+    }
+
+private:
+    std::string hint_;
+};
+
+/// The command line itself is wrong.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+} // namespace cudaenv

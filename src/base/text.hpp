@@ -1,0 +1,82 @@
+#pragma once
+
+#include "base/error.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudaenv {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
+bool is_digit(char c);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// Every field, empty ones included; an empty text has none.
+Strings split(std::string_view text, char separator);
+
+/// Runs of characters other than white space.
+Strings words(std::string_view text);
+
+/// What precedes the first `marker`, or the whole text.
+std::string_view before(std::string_view text, std::string_view marker);
+
+/// What follows the first `marker`, or nothing.
+std::string_view after(std::string_view text, std::string_view marker);
+
+/// The last `count` lines that are not blank: where a failed program says why.
+std::string last_lines(std::string_view text, std::size_t count);
+
+/// UTF-8 from bytes that an editor saved as UTF-8, UTF-16 or Latin-1, without a byte-order mark.
+std::string decode_text(std::string_view bytes);
+
+/// Foreign text made safe for a message: control characters are escaped, and it is cut short.
+std::string printable(std::string_view text, std::size_t limit = 60);
+
+std::string human_size(std::uint64_t bytes);
+
+/// A short, stable name for a text. Not proof against an adversary.
+std::string fingerprint(std::string_view text);
+
+/// The candidate that `word` is most likely a misspelling of.
+std::optional<std::string> closest(std::string_view word, const Strings& candidates);
+
+/// One word for a POSIX shell, quoted only where it must be.
+std::string shell_word(std::string_view text);
+
+template <std::integral Number>
+std::optional<Number> parse_number(std::string_view text) {
+    Number value{};
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+    std::string text;
+    std::string_view gap;
+    for (const auto& item : items)
+        text += format("{}{}", std::exchange(gap, separator), item);
+    return text;
+}
+
+/// The enumerator spelled `text`; `what` names the setting in the error.
+template <NamedEnum Enum, class Failure = Error>
+Enum parse_choice(std::string_view text, std::string_view what) {
+    if (const auto value = from_name<Enum>(lower(trim(text))))
+        return *value;
+    throw Failure("{} is \"{}\", but must be one of: {}", what, printable(text),
+                  join(names(Enum{}), ", "));
+}
+
+} // namespace cudaenv

@@ -1,0 +1,155 @@
+#include "os/file.hpp"
+
+#include "base/text.hpp"
+#include "os/folders.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace cudaenv::os {
+namespace {
+
+File open_with(const fs::path& path, int flags, Mode mode, std::string_view action) {
+    const int descriptor =
+        ::open(path.c_str(), flags | O_CLOEXEC, mode == Mode::executable ? 0777 : 0666);
+    if (descriptor < 0)
+        throw failure(action, path);
+    return {descriptor, path};
+}
+
+struct stat status_of(const File& file) {
+    struct stat status {};
+    if (::fstat(file.descriptor(), &status) != 0)
+        throw failure("examine", file.path());
+    return status;
+}
+
+/// Runs a read or write, again if a signal interrupts it.
+template <class Call>
+std::size_t transfer(std::string_view action, const fs::path& path, Call call) {
+    while (true) {
+        if (const ssize_t count = call(); count >= 0)
+            return static_cast<std::size_t>(count);
+        if (errno != EINTR)
+            throw failure(action, path);
+    }
+}
+
+} // namespace
+
+Error failure(std::string_view action, const fs::path& path) {
+    return Error("cannot {} {}: {}", action, path, std::generic_category().message(errno));
+}
+
+File File::open(const fs::path& path) {
+    File file = open_with(path, O_RDONLY | O_NONBLOCK | O_NOCTTY, Mode::plain, "read");
+    if (!S_ISREG(status_of(file).st_mode))
+        throw Error("{} is not a regular file", path);
+    return file;
+}
+
+File File::create(const fs::path& path, Mode mode) {
+    return open_with(path, O_WRONLY | O_CREAT | O_EXCL, mode, "create");
+}
+
+File File::append_to(const fs::path& path) {
+    return open_with(path, O_RDWR | O_CREAT | O_APPEND, Mode::plain, "write");
+}
+
+File File::standard_input() {
+    return {::dup(STDIN_FILENO), "standard input"};
+}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+
+File::~File() {
+    if (descriptor_ >= 0)
+        ::close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+    return static_cast<std::uint64_t>(status_of(*this).st_size);
+}
+
+std::size_t File::read(std::span<char> buffer) const {
+    return transfer("read", path_,
+                    [&] { return ::read(descriptor_, buffer.data(), buffer.size()); });
+}
+
+std::size_t File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+    std::size_t done = 0;
+    while (done < buffer.size()) {
+        const auto count = transfer("read", path_, [&] {
+            return ::pread(descriptor_, &buffer[done], buffer.size() - done,
+                           static_cast<off_t>(offset + done));
+        });
+        if (count == 0)
+            break;
+        done += count;
+    }
+    return done;
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t count) const {
+    std::string bytes(count, '\0');
+    bytes.resize(read_at(offset, std::span(bytes)));
+    return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+    while (!bytes.empty())
+        bytes.remove_prefix(transfer(
+            "write", path_, [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+}
+
+void File::start_flush() const {
+    ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void File::flush() const {
+    if (::fsync(descriptor_) != 0 && errno != EINVAL)
+        throw failure("write", path_);
+}
+
+std::string read_file(const fs::path& path, std::uint64_t limit) {
+    const File file = File::open(path);
+    if (file.size() > limit)
+        throw Error("{} is larger than the limit of {} KiB", path, limit / 1024);
+    std::string bytes;
+    std::array<char, 4096> block{}; // files in /proc report no size, so read to the end
+    while (const auto count = file.read(block)) {
+        bytes.append(block.data(), count);
+        if (bytes.size() > limit)
+            throw Error("{} is larger than the limit of {} KiB", path, limit / 1024);
+    }
+    return bytes;
+}
+
+std::string read_start(const fs::path& path, std::size_t count) {
+    if (::access(path.c_str(), R_OK) != 0 || !is_file(path))
+        return {};
+    try {
+        return File::open(path).read_at(0, count);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+void write_file(const fs::path& path, std::string_view bytes, Mode mode) {
+    const fs::path target = is_link(path) ? real_path(path) : path;
+    make_folders(target.parent_path());
+    Scratch draft = Scratch::name_in(target.parent_path());
+    const File file = open_with(draft.path(), O_WRONLY | O_CREAT | O_EXCL, mode, "write");
+    if (struct stat old{}; ::stat(target.c_str(), &old) == 0)
+        ::fchmod(file.descriptor(), old.st_mode & 0777);
+    file.write(bytes);
+    file.flush();
+    move(draft.path(), target);
+}
+
+} // namespace cudaenv::os

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "os/environment.hpp"
+
+#include <functional>
+
+namespace cudaenv::os {
+
+/// The processor families that NVIDIA builds Linux toolkits for, under NVIDIA's names.
+enum class Platform { x86_64, sbsa };
+constexpr auto names(Platform /*unused*/) {
+    return std::array{"linux-x86_64", "linux-sbsa"};
+}
+
+#ifdef __aarch64__
+inline constexpr Platform this_platform = Platform::sbsa;
+inline constexpr std::string_view multiarch_triplet = "aarch64-linux-gnu";
+#else
+inline constexpr Platform this_platform = Platform::x86_64;
+inline constexpr std::string_view multiarch_triplet = "x86_64-linux-gnu";
+#endif
+
+fs::path this_executable();
+
+/// The folder that holds cudaenv's bin, libexec and share.
+fs::path installation_prefix();
+
+/// The working folder by the name the shell has for it; empty if it has been deleted.
+fs::path working_folder(const Environment& environment);
+
+std::string host_name();
+std::string kernel_release();
+unsigned core_count();
+
+/// Calls `work(i)` for each i below `count`, in order, on up to `threads` threads. After a call
+/// throws no further one starts, and the first exception is rethrown.
+void in_parallel(std::size_t count, std::size_t threads,
+                 const std::function<void(std::size_t)>& work);
+
+} // namespace cudaenv::os

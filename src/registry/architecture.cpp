@@ -1,0 +1,40 @@
+#include "registry/architecture.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace cudaenv {
+
+std::optional<Capability> Capability::parse(std::string_view text) {
+    const auto version =
+        Version::parse(starts_with_any(text, {"sm_", "compute_"}) ? after(text, "_") : text);
+    if (!version || version->size() > 2 || version->minor() > 9 || version->major() > 999)
+        return std::nullopt;
+    const unsigned sm =
+        version->size() == 1 ? version->major() : version->major() * 10 + version->minor();
+    return sm >= 10 && sm < 1000 ? std::optional(Capability{sm}) : std::nullopt;
+}
+
+std::string Capability::str() const {
+    return format("{}.{}", major(), sm % 10);
+}
+
+std::string gencode(Capability capability) {
+    return format("-gencode arch=compute_{0},code=sm_{0}", capability.sm);
+}
+
+Support support_for(const std::vector<Capability>& targets, Capability gpu) {
+    if (targets.empty() || std::ranges::count(targets, gpu) > 0)
+        return Support::native;
+    if (gpu < std::ranges::min(targets))
+        return Support::dropped;
+    // A GPU in a gap of the list runs the machine code of an earlier one of its generation.
+    return gpu > std::ranges::max(targets) ||
+                   std::ranges::none_of(
+                       targets, [&](Capability target) { return target.runs_natively_on(gpu); })
+               ? Support::predates
+               : Support::native;
+}
+
+} // namespace cudaenv

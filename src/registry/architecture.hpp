@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/version.hpp"
+
+namespace cudaenv {
+
+/// A GPU's compute capability, or the one that code was built for.
+struct Capability {
+    unsigned sm = 0; ///< 75 for 7.5
+
+    /// Reads "7.5", "75", "sm_75" or "compute_75".
+    static std::optional<Capability> parse(std::string_view text);
+
+    unsigned major() const { return sm / 10; }
+    std::string str() const;
+
+    /// Whether machine code for this capability runs on `gpu`.
+    bool runs_natively_on(Capability gpu) const { return major() == gpu.major() && sm <= gpu.sm; }
+
+    auto operator<=>(const Capability&) const = default;
+};
+
+/// The nvcc flag that gives machine code for a capability.
+std::string gencode(Capability capability);
+
+/// How a toolkit's range of targets relates to one GPU.
+enum class Support { native, predates, dropped };
+Support support_for(const std::vector<Capability>& targets, Capability gpu);
+
+} // namespace cudaenv

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "registry/registry.hpp"
+
+namespace cudaenv {
+
+const Series* find_series(const Registry& registry, const Version& version);
+
+/// Whether the last part is a component's build number (12.4.131) and not an update (12.4.1).
+bool is_build_number(const Version& version);
+
+/// Whether a release is one that `request` asks for. A request may be a build number.
+bool satisfies(const Registry& registry, const Version& request, const Version& release);
+
+/// The release that a component's build belongs to; its series if the registry does not know it.
+Version release_of_build(const Registry& registry, const Version& build);
+
+/// The newest CUDA that a driver fully supports.
+std::optional<Version> cuda_of_driver(const Registry& registry, const Version& driver);
+
+/// The first driver branch that fully supports a CUDA version.
+std::optional<unsigned> driver_for_cuda(const Registry& registry, const Version& cuda);
+
+/// Whether programs built with `toolkit` start at all on a driver made for `driver_cuda`.
+bool driver_can_run(const Version& driver_cuda, const Version& toolkit);
+
+/// The newest PTX that a driver made for this CUDA version compiles.
+Version newest_ptx(const Registry& registry, const Version& cuda);
+
+/// The first CUDA version that writes this PTX.
+Version cuda_of_ptx(const Registry& registry, const Version& ptx);
+
+/// Finds a GPU by the name that a driver or a person gives it.
+const GpuModel* find_gpu(const Registry& registry, std::string_view name);
+
+/// The series that ship a library of this soname, oldest first.
+std::vector<Version> series_with(const Registry& registry, std::string_view soname);
+
+/// The part of a toolkit that holds this library.
+const ComponentRule* component_with(const Registry& registry, std::string_view soname);
+
+/// A component by any of its spellings: libcublas, cublas, cuda-nvrtc.
+const ComponentRule* find_component(const Registry& registry, std::string_view name);
+
+/// Whether this is a library of a toolkit, of cuDNN or NCCL, or of the driver.
+bool is_cuda_library(const Registry& registry, std::string_view soname);
+bool is_driver_library(std::string_view soname);
+
+} // namespace cudaenv

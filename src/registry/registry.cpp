@@ -1,0 +1,170 @@
+#include "registry/registry.hpp"
+
+#include "base/embedded.hpp"
+#include "base/toml.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+
+#include <algorithm>
+
+namespace cudaenv {
+namespace {
+
+constexpr std::uint64_t registry_format = 1;
+constexpr std::uint64_t overlay_limit = 1 << 20;
+
+void lay_over(toml::table& base, const toml::table& overlay) {
+    for (const auto& [key, node] : overlay) {
+        if (auto* inner = base[key].as_table(); inner != nullptr && node.is_table())
+            lay_over(*inner, *node.as_table());
+        else
+            base.insert_or_assign(key, node);
+    }
+}
+
+template <class T>
+T parsed(const Fields& table, std::string_view key, std::string_view text) {
+    if (const auto value = T::parse(text))
+        return *value;
+    throw Error("{}: \"{}\" is not a version", table.describe(key), printable(text));
+}
+
+RemoteFile read_remote(const Fields& file) {
+    return {file.require(&Fields::text, "url"), lower(file.text("sha256").value_or("")),
+            lower(file.text("md5").value_or(""))};
+}
+
+Strings list_at(const Fields& entry, std::string_view key) {
+    return entry.texts(key).value_or(Strings{});
+}
+
+// Each of these reads the entry `key` of its table into rows.
+
+void read(const Fields& table, const std::string& key, std::vector<Release>& rows) {
+    const Fields entry = table.table(key);
+    Release release{parsed<Version>(table, key, key), entry.version("nvcc"),
+                    entry.version("cudart")};
+    const Fields runfiles = entry.table("runfile");
+    for (const auto& platform : runfiles.keys())
+        release.runfiles[parse_choice<os::Platform>(platform, runfiles.describe(platform))] =
+            read_remote(runfiles.table(platform));
+    for (const auto& patch : entry.tables("patches"))
+        release.patches.push_back(read_remote(patch));
+    rows.push_back(std::move(release));
+}
+
+void read(const Fields& table, const std::string& key, std::vector<Series>& rows) {
+    const Fields entry = table.table(key);
+    Series series{parsed<Version>(table, key, key),       {},
+                  entry.require(&Fields::version, "ptx"), entry.require(&Fields::version, "gcc"),
+                  entry.version("working_gcc"),           list_at(entry, "sonames")};
+    for (const auto& word : words(entry.require(&Fields::text, "architectures")))
+        series.architectures.push_back(parsed<Capability>(entry, "architectures", word));
+    rows.push_back(std::move(series));
+}
+
+void read(const Fields& table, const std::string& key, std::vector<DriverBranch>& rows) {
+    rows.push_back(
+        {parsed<Version>(table, key, key).major(), table.require(&Fields::version, key)});
+}
+
+void read(const Fields& table, const std::string& key, std::vector<GpuModel>& rows) {
+    rows.push_back({key, parsed<Capability>(table, key, table.require(&Fields::text, key))});
+}
+
+void read(const Fields& table, const std::string& key, std::vector<ComponentRule>& rows) {
+    const Fields entry = table.table(key);
+    rows.push_back({key, entry.choice<Profile>("profile"), list_at(entry, "conda"),
+                    list_at(entry, "libraries"), list_at(entry, "needs")});
+}
+
+void read(const Fields& table, const std::string& key, std::vector<CudnnBuild>& rows) {
+    const Fields entry = table.table(key);
+    for (const auto& cuda : entry.keys()) {
+        const Fields variant = entry.table(cuda);
+        for (const auto& platform : variant.keys()) {
+            const Fields file = variant.table(platform);
+            rows.push_back({parsed<Version>(table, key, key), parsed<Version>(entry, cuda, cuda),
+                            parse_choice<os::Platform>(platform, variant.describe(platform)),
+                            read_remote(file),
+                            Capability::parse(file.text("oldest_gpu").value_or(""))});
+        }
+    }
+}
+
+void read(const Fields& table, const std::string& key, std::vector<FrameworkRelease>& rows) {
+    const Fields framework = table.table(key);
+    for (const auto& version : framework.keys()) {
+        const Fields entry = framework.table(version);
+        FrameworkRelease release{
+            key, parsed<Version>(framework, version, version), {}, entry.version("cudnn")};
+        for (const auto& cuda : list_at(entry, "cuda"))
+            release.cuda.push_back(parsed<Version>(entry, "cuda", cuda));
+        rows.push_back(std::move(release));
+    }
+}
+
+void read(const Fields& table, const std::string& key, std::vector<KnownError>& rows) {
+    const Fields entry = table.table(key);
+    rows.push_back({key, entry.require(&Fields::text, "finding"), list_at(entry, "texts"),
+                    entry.text("detail"), entry.number("code"),
+                    entry.require(&Fields::text, "message"), entry.require(&Fields::text, "fix")});
+}
+
+} // namespace
+
+template <class Row>
+const std::vector<Row>& Registry::load(Lazy<Row>& rows, std::string_view table) const {
+    if (rows)
+        return *rows;
+    std::string origin = "the registry";
+    toml::table document = toml::parse(embedded(format("registry/{}.toml", table)));
+    for (const auto& folder : overlays_) {
+        for (const auto& name : os::list(folder)) {
+            if (!name.ends_with(".toml"))
+                continue;
+            const fs::path file = folder / name;
+            const auto overlay = parse_toml(os::read_file(file, overlay_limit), file.native());
+            Fields(overlay, file).check_format(registry_format);
+            lay_over(document, overlay);
+            if (overlay.contains(table))
+                origin += format(" or {}", file);
+        }
+    }
+    std::vector<Row> result;
+    const Fields entries = Fields(document, origin).table(table);
+    for (const auto& key : entries.keys())
+        read(entries, key, result);
+    if constexpr (requires { &Row::version; })
+        std::ranges::stable_sort(result, {}, &Row::version);
+    if constexpr (requires { &Row::branch; })
+        std::ranges::sort(result, {}, &Row::branch);
+    return rows.emplace(std::move(result));
+}
+
+const std::vector<Release>& Registry::releases() const {
+    return load(releases_, "release");
+}
+const std::vector<Series>& Registry::series() const {
+    return load(series_, "series");
+}
+const std::vector<DriverBranch>& Registry::drivers() const {
+    return load(drivers_, "driver");
+}
+const std::vector<GpuModel>& Registry::gpus() const {
+    return load(gpus_, "gpu");
+}
+const std::vector<ComponentRule>& Registry::components() const {
+    return load(components_, "component");
+}
+const std::vector<CudnnBuild>& Registry::cudnn_builds() const {
+    return load(cudnn_builds_, "cudnn");
+}
+const std::vector<FrameworkRelease>& Registry::frameworks() const {
+    return load(frameworks_, "framework");
+}
+const std::vector<KnownError>& Registry::errors() const {
+    return load(errors_, "error");
+}
+
+} // namespace cudaenv

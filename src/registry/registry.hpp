@@ -1,0 +1,118 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "registry/architecture.hpp"
+
+#include <map>
+
+namespace cudaenv {
+
+/// How much of a release to install. `runtime` is the CUDA runtime library alone.
+enum class Profile { runtime, minimal, standard, full };
+constexpr auto names(Profile /*unused*/) {
+    return std::array{"runtime", "minimal", "default", "full"};
+}
+
+struct RemoteFile {
+    std::string url;
+    std::string sha256; ///< empty where none is known
+    std::string md5;
+};
+
+struct Release {
+    Version version;
+    std::optional<Version> nvcc;
+    std::optional<Version> cudart;
+    std::map<os::Platform, RemoteFile> runfiles;
+    std::vector<RemoteFile> patches;
+};
+
+struct Series {
+    Version version;
+    std::vector<Capability> architectures;
+    Version ptx;
+    Version gcc;
+    std::optional<Version> working_gcc;
+    Strings sonames;
+};
+
+struct DriverBranch {
+    unsigned branch = 0;
+    Version cuda;
+};
+
+struct GpuModel {
+    std::string name;
+    Capability capability;
+};
+
+struct ComponentRule {
+    std::string name;
+    std::optional<Profile> profile;
+    Strings conda;
+    Strings libraries;
+    Strings needs;
+};
+
+struct CudnnBuild {
+    Version version;
+    Version cuda;
+    os::Platform platform{};
+    RemoteFile file;
+    std::optional<Capability> oldest_gpu;
+};
+
+struct FrameworkRelease {
+    std::string name;
+    Version version;
+    std::vector<Version> cuda;
+    std::optional<Version> cudnn;
+};
+
+struct KnownError {
+    std::string name;
+    std::string finding;
+    Strings texts;                     ///< any of these marks a line
+    std::optional<std::string> detail; ///< a regular expression that the line must also match
+    std::optional<std::uint64_t> code;
+    std::string message;
+    std::string fix;
+};
+
+/// The facts in registry/, with a site's own laid over them. A table is parsed when first asked
+/// for, so a switch pays only for what it reads. Not for use from several threads.
+class Registry {
+public:
+    /// Each TOML file in these folders adds or overrides entries; later folders win.
+    explicit Registry(std::vector<fs::path> overlays = {}) : overlays_(std::move(overlays)) {}
+
+    // Tables keyed by a version are sorted oldest first.
+    const std::vector<Release>& releases() const;
+    const std::vector<Series>& series() const;
+    const std::vector<DriverBranch>& drivers() const;
+    const std::vector<GpuModel>& gpus() const;
+    const std::vector<ComponentRule>& components() const;
+    const std::vector<CudnnBuild>& cudnn_builds() const;
+    const std::vector<FrameworkRelease>& frameworks() const;
+    const std::vector<KnownError>& errors() const;
+
+private:
+    template <class Row>
+    using Lazy = std::optional<std::vector<Row>>;
+
+    template <class Row>
+    const std::vector<Row>& load(Lazy<Row>& rows, std::string_view table) const;
+
+    std::vector<fs::path> overlays_;
+    mutable Lazy<Release> releases_;
+    mutable Lazy<Series> series_;
+    mutable Lazy<DriverBranch> drivers_;
+    mutable Lazy<GpuModel> gpus_;
+    mutable Lazy<ComponentRule> components_;
+    mutable Lazy<CudnnBuild> cudnn_builds_;
+    mutable Lazy<FrameworkRelease> frameworks_;
+    mutable Lazy<KnownError> errors_;
+};
+
+} // namespace cudaenv
