@@ -1,0 +1,45 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "os/file.hpp"
+
+namespace cudaenv {
+
+/// A run of bytes in a file.
+struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+};
+
+/// What the loader and the CUDA runtime read from one ELF object.
+struct ElfObject {
+    enum class Kind { program, library, object, cubin };
+
+    Kind kind = Kind::object;
+    unsigned machine = 0;
+    bool is_64_bit = true;
+    std::string interpreter;
+    std::string soname;
+    Strings needed;
+    std::optional<std::string> rpath;
+    std::optional<std::string> runpath;
+    Extent whole;
+    std::vector<Extent> fat_binaries;
+
+    /// Whether this machine's processor can run it.
+    bool is_native() const;
+
+    /// "64-bit x86-64 program".
+    std::string describe() const;
+};
+
+/// Whether the file begins like an ELF file or a static library.
+bool looks_like_elf(const fs::path& path);
+
+/// The one object in an ELF file, or each of those in a static library. Only headers are read.
+std::vector<ElfObject> read_elf(const os::File& file);
+
+/// The shared library or program at `path`, if it is one and is whole.
+std::optional<ElfObject> read_loadable(const fs::path& path);
+
+} // namespace cudaenv

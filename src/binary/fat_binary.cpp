@@ -1,0 +1,200 @@
+#include "binary/fat_binary.hpp"
+
+#include "base/ranges.hpp"
+#include "binary/bytes.hpp"
+
+#include <elf.h>
+#include <lz4.h>
+#include <zstd.h>
+
+#include <set>
+
+namespace cudaenv {
+namespace {
+
+constexpr std::uint32_t container_magic = 0xba55ed50;
+constexpr std::size_t container_header_size = 16;
+
+/// An image without kernels is never larger than this, so larger ones need not be opened.
+constexpr std::uint64_t largest_empty_image = 12 << 10;
+
+/// The header of one entry of a container. Old toolkits wrote shorter ones.
+struct Entry {
+    static constexpr std::size_t longest_read = 64;
+    static constexpr std::size_t shortest = 32;
+    enum Kind : std::uint16_t { ptx = 1, cubin = 2 };
+    enum Flag : std::uint64_t {
+        old_compression = 0x1000,
+        lz4 = 0x2000,
+        zstd = 0x8000,
+        exact = 0x100000,
+        family = 0x200000
+    };
+
+    explicit Entry(std::string_view bytes)
+        : kind(number_at<std::uint16_t>(bytes, 0)), header_size(number_at<std::uint32_t>(bytes, 4)),
+          stored_size(number_at<std::uint64_t>(bytes, 8)),
+          compressed_size(number_at<std::uint32_t>(bytes, 16)),
+          version{number_at<std::uint16_t>(bytes, 26), number_at<std::uint16_t>(bytes, 24)},
+          sm(number_at<std::uint32_t>(bytes, 28)),
+          flags(number_at<std::uint64_t>(bytes.substr(0, header_size), 40)),
+          plain_size(number_at<std::uint64_t>(bytes.substr(0, header_size), 56)) {}
+
+    Image image() const {
+        auto reach = Image::Reach::later;
+        if ((flags & (exact | family)) != 0)
+            reach = (flags & exact) != 0 ? Image::Reach::exact : Image::Reach::family;
+        if (kind == ptx)
+            return {Image::Kind::ptx, {sm}, reach, version};
+        return {Image::Kind::machine_code, {sm}, reach};
+    }
+
+    /// The payload, if it is no larger than `limit` and can be decoded.
+    std::optional<std::string> payload(const os::File& file, std::uint64_t offset,
+                                       std::uint64_t limit) const {
+        if (stored_size > limit || plain_size > limit || (flags & old_compression) != 0)
+            return std::nullopt;
+        std::string stored = file.read_at(offset + header_size, stored_size);
+        if ((flags & (lz4 | zstd)) == 0)
+            return stored;
+        stored.resize(std::min<std::size_t>(stored.size(), compressed_size));
+        std::string plain(plain_size, '\0');
+        const bool decoded =
+            (flags & zstd) != 0
+                ? ZSTD_isError(ZSTD_decompress(plain.data(), plain.size(), stored.data(),
+                                               stored.size())) == 0
+                : LZ4_decompress_safe(stored.data(), plain.data(), static_cast<int>(stored.size()),
+                                      static_cast<int>(plain.size())) >= 0;
+        return decoded ? std::optional(std::move(plain)) : std::nullopt;
+    }
+
+    std::uint16_t kind;
+    std::uint32_t header_size;
+    std::uint64_t stored_size;
+    std::uint32_t compressed_size;
+    Version version;
+    std::uint32_t sm;
+    std::uint64_t flags;
+    std::uint64_t plain_size;
+};
+
+bool has_new_cubin_abi(std::string_view cubin) {
+    return number_at<std::uint8_t>(cubin, EI_ABIVERSION) >= 8;
+}
+
+std::optional<Version> toolkit_of(std::string_view cubin) {
+    if (has_new_cubin_abi(cubin))
+        return Version::parse_prefix(after(cubin, "Cuda compilation tools, release "));
+    const auto number = number_at<std::uint32_t>(cubin, offsetof(Elf64_Ehdr, e_version));
+    return number >= 50 && number < 130 ? std::optional(Version{number / 10, number % 10})
+                                        : std::nullopt;
+}
+
+class SectionReader {
+public:
+    SectionReader(const os::File& file, GpuCode& code) : file_(file), code_(code) {}
+
+    void read(Extent section) {
+        const std::uint64_t end = section.offset + section.size;
+        for (std::uint64_t at = section.offset; at + container_header_size <= end;) {
+            const auto header = file_.read_at(at, 512);
+            if (const auto padding = std::min(header.find_first_not_of('\0'), header.size());
+                padding > 0) {
+                at += padding;
+                continue;
+            }
+            const auto start = at + number_at<std::uint16_t>(header, 6);
+            const auto size = number_at<std::uint64_t>(header, 8);
+            if (number_at<std::uint32_t>(header, 0) != container_magic ||
+                start < at + container_header_size || start > end || size > end - start)
+                throw damaged(at);
+            read_container(start, start + size);
+            at = start + size;
+        }
+    }
+
+private:
+    Error damaged(std::uint64_t offset) const {
+        return Error("{} is truncated or corrupt: its GPU code cannot be read at byte {}",
+                     file_.path(), offset);
+    }
+
+    void read_container(std::uint64_t at, std::uint64_t end) {
+        Container container;
+        while (at < end) {
+            const Entry entry(file_.read_at(at, Entry::longest_read));
+            if (entry.header_size < Entry::shortest || entry.header_size > end - at ||
+                entry.stored_size > end - at - entry.header_size)
+                throw damaged(at);
+            if (entry.kind == Entry::ptx || entry.kind == Entry::cubin) {
+                if (container.images.empty())
+                    look_inside(entry, at, container);
+                container.images.push_back(entry.image());
+            }
+            at += entry.header_size + entry.stored_size;
+        }
+        if (!container.images.empty())
+            code_.containers.push_back(std::move(container));
+    }
+
+    void look_inside(const Entry& entry, std::uint64_t at, Container& container) {
+        constexpr std::uint64_t largest_opened = 4 << 20;
+        constexpr std::size_t containers_searched = 16;
+        const bool wants_version = entry.kind == Entry::cubin && !code_.built_with &&
+                                   code_.containers.size() < containers_searched;
+        const auto payload =
+            entry.payload(file_, at, wants_version ? largest_opened : largest_empty_image);
+        if (!payload)
+            return;
+        container.has_kernels = contains(*payload, entry.kind == Entry::ptx ? ".entry" : ".text.");
+        if (wants_version)
+            code_.built_with = toolkit_of(*payload);
+    }
+
+    const os::File& file_;
+    GpuCode& code_;
+};
+
+void read_cubin(const os::File& file, const ElfObject& object, GpuCode& code) {
+    const auto start = file.read_at(object.whole.offset, 1 << 20);
+    const auto flags = number_at<std::uint32_t>(
+        start, object.is_64_bit ? offsetof(Elf64_Ehdr, e_flags) : offsetof(Elf32_Ehdr, e_flags));
+    const Capability capability{(has_new_cubin_abi(start) ? flags >> 8 : flags) & 0xff};
+    code.containers.push_back({.images = {{.capability = capability}}});
+    code.built_with = toolkit_of(start);
+}
+
+} // namespace
+
+std::string Image::name() const {
+    constexpr std::array suffixes{"", "f", "a"};
+    return format("{}_{}{}", kind == Kind::ptx ? "compute" : "sm", capability.sm,
+                  suffixes.at(static_cast<std::size_t>(reach)));
+}
+
+bool Image::suits(Capability gpu) const {
+    if (reach == Reach::exact)
+        return capability == gpu;
+    return kind == Kind::ptx && reach == Reach::later ? capability <= gpu
+                                                      : capability.runs_natively_on(gpu);
+}
+
+Strings GpuCode::targets(Image::Kind kind) const {
+    std::set<std::pair<Capability, Image::Reach>> distinct;
+    for (const auto& container : containers)
+        for (const auto& image : container.images)
+            if (image.kind == kind)
+                distinct.emplace(image.capability, image.reach);
+    return map(distinct, [&](const auto& target) {
+        return Image{kind, target.first, target.second}.name();
+    });
+}
+
+void read_gpu_code(const os::File& file, const ElfObject& object, GpuCode& code) {
+    if (object.kind == ElfObject::Kind::cubin)
+        read_cubin(file, object, code);
+    for (const auto& section : object.fat_binaries)
+        SectionReader(file, code).read(section);
+}
+
+} // namespace cudaenv

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "binary/elf.hpp"
+#include "registry/architecture.hpp"
+
+namespace cudaenv {
+
+/// One compiled form of some GPU code.
+struct Image {
+    enum class Kind { machine_code, ptx };
+    /// Which GPUs besides its own it serves: sm_90, sm_100f or sm_90a.
+    enum class Reach { later, family, exact };
+
+    Kind kind = Kind::machine_code;
+    Capability capability;
+    Reach reach = Reach::later;
+    Version ptx_version;
+
+    /// "sm_90a" or "compute_70".
+    std::string name() const;
+    bool suits(Capability gpu) const;
+};
+
+/// The forms of one translation unit, of which the driver picks one.
+struct Container {
+    std::vector<Image> images;
+    bool has_kernels = true;
+};
+
+struct GpuCode {
+    std::vector<Container> containers;
+    std::optional<Version> built_with; ///< as machine code records it
+
+    /// The distinct names of the images of one kind, oldest first.
+    Strings targets(Image::Kind kind) const;
+};
+
+/// Adds the GPU code of one object. The format is not documented; docs/inspect.md describes it.
+void read_gpu_code(const os::File& file, const ElfObject& object, GpuCode& code);
+
+} // namespace cudaenv

@@ -1,0 +1,126 @@
+#include "binary/program.hpp"
+
+#include "base/ranges.hpp"
+#include "os/folders.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// Adds one file to the program, and returns its first object.
+ElfObject add_file(Program& program, const fs::path& path, const Loader& loader,
+                   const Registry& registry) {
+    const auto file = os::File::open(path);
+    const auto objects = read_elf(file);
+    const ElfObject& first = objects.front();
+    const auto name = first.soname.empty()
+                          ? replace_all(path.filename().native(), "_static.a", ".so")
+                          : first.soname;
+    CodeFile entry{.path = path, .is_nvidia_library = is_cuda_library(registry, name)};
+    for (const auto& object : objects)
+        read_gpu_code(file, object, entry.code);
+    if (!entry.code.containers.empty())
+        program.files.push_back(std::move(entry));
+    for (auto& dependency : loader.dependencies(path)) {
+        auto* const known =
+            first_with(program.dependencies, dependency.soname, &Dependency::soname);
+        if (known == nullptr)
+            program.dependencies.push_back(std::move(dependency));
+        else if (!known->path && dependency.path)
+            *known = std::move(dependency);
+    }
+    return first;
+}
+
+void add_folder(Program& program, const Loader& loader, const Registry& registry) {
+    Strings present;
+    for (const auto& path : os::files_below(program.path)) {
+        try {
+            if (looks_like_elf(path))
+                present.push_back(add_file(program, path, loader, registry).soname);
+        } catch (const Error& error) {
+            program.unreadable.emplace_back(error.what());
+        }
+    }
+    // A package loads its own libraries before the modules that name them.
+    std::erase_if(program.dependencies,
+                  [&](const Dependency& d) { return !d.path && has(present, d.soname); });
+    program.description = format("folder with {} compiled files", present.size());
+}
+
+/// A program's kernels are often in a library of its own.
+void add_dependencies(Program& program, const Registry& registry) {
+    for (const auto& dependency : program.dependencies) {
+        const auto object = dependency.path && !is_cuda_library(registry, dependency.soname)
+                                ? read_loadable(*dependency.path)
+                                : std::nullopt;
+        if (!object || object->fat_binaries.empty())
+            continue;
+        program.files.push_back({.path = *dependency.path, .is_dependency = true});
+        read_gpu_code(os::File::open(*dependency.path), *object, program.files.back().code);
+    }
+}
+
+std::vector<Version> series_for(const std::vector<Dependency>& dependencies,
+                                const Registry& registry) {
+    std::vector<Version> usable;
+    for (const auto& dependency : dependencies) {
+        // What a toolkit's library needs in turn says nothing about the program.
+        if (is_cuda_library(registry, dependency.needed_by.filename().native()) && !usable.empty())
+            continue;
+        const auto providers = series_with(registry, dependency.soname);
+        auto common = usable;
+        std::erase_if(common, [&](const Version& series) { return !has(providers, series); });
+        if (usable.empty() || !common.empty())
+            usable = usable.empty() ? providers : common;
+    }
+    return usable;
+}
+
+std::optional<Version> cuda_of(const Program& program, const Registry& registry) {
+    std::optional<Version> recorded;
+    std::optional<Version> implied;
+    for (const auto& file : program.files) {
+        recorded = std::max(recorded, file.code.built_with);
+        for (const auto& container : file.code.containers)
+            for (const auto& image : container.images)
+                if (image.kind == Image::Kind::ptx)
+                    implied = std::max(implied, std::optional(image.ptx_version));
+    }
+    if (implied)
+        recorded = std::max(recorded, std::optional(cuda_of_ptx(registry, *implied)));
+    const auto& usable = program.usable_series;
+    if (usable.empty() || (recorded && has(usable, *recorded)))
+        return recorded;
+    if (usable.size() == 1)
+        return usable.front();
+    return usable.front().major() == usable.back().major() ? std::optional(usable.front().first(1))
+                                                           : std::nullopt;
+}
+
+} // namespace
+
+Strings Program::targets(Image::Kind kind) const {
+    GpuCode all;
+    for (const auto& file : files)
+        if (!file.is_dependency)
+            append(all.containers, file.code.containers);
+    return all.targets(kind);
+}
+
+Program read_program(const fs::path& path, const Loader& loader, const Registry& registry) {
+    Program program{.path = path};
+    if (os::is_folder(path)) {
+        add_folder(program, loader, registry);
+    } else {
+        const auto first = add_file(program, path, loader, registry);
+        program.description = first.whole.offset > 0 ? "static library" : first.describe();
+        program.is_foreign = first.kind != ElfObject::Kind::cubin && !first.is_native();
+        add_dependencies(program, registry);
+    }
+    program.usable_series = series_for(program.dependencies, registry);
+    program.cuda = cuda_of(program, registry);
+    return program;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "binary/fat_binary.hpp"
+#include "binary/loader.hpp"
+#include "registry/registry.hpp"
+
+namespace cudaenv {
+
+/// One file's GPU code.
+struct CodeFile {
+    fs::path path;
+    GpuCode code;
+    bool is_nvidia_library = false;
+    bool is_dependency = false; ///< a library that the program loads, other than NVIDIA's
+};
+
+/// What a file, or a folder of files, needs in order to run.
+struct Program {
+    fs::path path;
+    std::string description;
+    bool is_foreign = false;
+    std::vector<CodeFile> files; ///< those that hold GPU code
+    std::vector<Dependency> dependencies;
+    Strings unreadable; ///< why files of a folder were passed over
+
+    /// The CUDA it was built with: a series, or a major version where only sonames tell.
+    std::optional<Version> cuda;
+
+    /// The series whose libraries have every toolkit soname that it names, oldest first.
+    std::vector<Version> usable_series;
+
+    /// Those of its own files, as GpuCode names them.
+    Strings targets(Image::Kind kind) const;
+};
+
+Program read_program(const fs::path& path, const Loader& loader, const Registry& registry);
+
+} // namespace cudaenv

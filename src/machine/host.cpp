@@ -1,0 +1,58 @@
+#include "machine/host.hpp"
+
+#include "base/ranges.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "os/process.hpp"
+#include "os/system.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::optional<Version> kernel_module_version() {
+    for (const auto& word : words(before(os::read_start("/proc/driver/nvidia/version", 512), "\n")))
+        if (auto version = Version::parse(word); version && version->size() > 1)
+            return version;
+    return std::nullopt;
+}
+
+bool nvidia_card_is_present() {
+    const fs::path devices = "/sys/bus/pci/devices";
+    return std::ranges::any_of(os::list(devices), [&](const auto& name) {
+        return os::read_start(devices / name / "vendor", 6) == "0x10de" &&
+               os::read_start(devices / name / "class", 4) == "0x03";
+    });
+}
+
+} // namespace
+
+Host read_host(const Environment& environment) {
+    return {
+        .kernel_module = kernel_module_version(),
+        .has_nvidia_card = nvidia_card_is_present(),
+        .has_uvm_device = os::is_present("/dev/nvidia-uvm"),
+        .is_wsl = os::is_present("/dev/dxg") || contains(lower(os::kernel_release()), "microsoft"),
+        .is_container = os::is_present("/.dockerenv") || os::is_present("/run/.containerenv") ||
+                        os::is_present("/.singularity.d") ||
+                        environment.get("KUBERNETES_SERVICE_HOST").has_value(),
+        .has_slurm = os::find_program("srun", environment).has_value(),
+        .in_slurm_job = environment.get("SLURM_JOB_ID").has_value(),
+    };
+}
+
+std::vector<fs::path> mapped_files(std::string_view maps) {
+    std::vector<fs::path> files;
+    for (const auto& line : split(maps, '\n'))
+        if (const auto slash = line.find('/'); slash != std::string::npos)
+            add_once(files, before(std::string_view(line).substr(slash), " (deleted)"));
+    return files;
+}
+
+std::vector<fs::path> mapped_files_of(int pid) {
+    const fs::path process = format("/proc/{}", pid);
+    if (!os::is_folder(process))
+        throw Error("there is no process {}", pid);
+    return mapped_files(os::read_file(process / "maps", 64 << 20));
+}
+
+} // namespace cudaenv

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/version.hpp"
+#include "os/environment.hpp"
+
+namespace cudaenv {
+
+/// What kind of place this is, as far as it explains a missing or unusable GPU.
+struct Host {
+    std::optional<Version> kernel_module;
+    bool has_nvidia_card = false;
+    bool has_uvm_device = false;
+    bool is_wsl = false;
+    bool is_container = false;
+    bool has_slurm = false;
+    bool in_slurm_job = false;
+};
+
+Host read_host(const Environment& environment);
+
+/// The distinct files in the text of a /proc/PID/maps.
+std::vector<fs::path> mapped_files(std::string_view maps);
+
+/// The files that a running process has mapped.
+std::vector<fs::path> mapped_files_of(int pid);
+
+} // namespace cudaenv

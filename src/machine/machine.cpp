@@ -1,0 +1,103 @@
+#include "machine/machine.hpp"
+
+#include "base/ranges.hpp"
+#include "machine/json.hpp"
+#include "os/file.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr int machine_format = 1;
+
+struct MachineFile {
+    int format = 0;
+    std::optional<Version> driver;
+    std::vector<Gpu> gpus;
+};
+CUDAENV_JSON(MachineFile, format, driver, gpus)
+
+} // namespace
+
+std::string Gpu::describe() const {
+    return format("{} ({})", name, capability);
+}
+
+std::vector<Capability> Machine::capabilities() const {
+    std::vector<Capability> distinct;
+    for (const auto& gpu : gpus)
+        add_once(distinct, gpu.capability);
+    std::ranges::sort(distinct);
+    return distinct;
+}
+
+std::string Machine::describe() const {
+    Strings parts;
+    for (const auto& gpu : gpus) {
+        const auto count = std::ranges::count(gpus, gpu);
+        add_once(parts, count > 1 ? format("{} x {}", count, gpu.describe()) : gpu.describe());
+    }
+    if (gpus.empty())
+        parts.emplace_back("no GPU");
+    if (driver)
+        parts.push_back(format("driver {}", *driver));
+    return join(parts, ", ") + (driver_cuda ? format(" (CUDA {})", *driver_cuda) : "");
+}
+
+Gpu parse_gpu(const Registry& registry, std::string_view text) {
+    const auto capability = Capability::parse(trim(text));
+    if (const auto* model = find_gpu(registry, text); model != nullptr && !capability)
+        return {model->name, model->capability};
+    if (!capability)
+        throw UsageError(
+            "\"{}\" is neither a GPU that cudaenv knows nor a compute capability such as 7.5",
+            printable(text));
+    return {"GPU", *capability};
+}
+
+Machine stated_machine(const Registry& registry, std::vector<Gpu> gpus,
+                       std::optional<Version> driver) {
+    auto cuda = driver ? cuda_of_driver(registry, *driver) : std::nullopt;
+    if (driver && !cuda)
+        throw UsageError("{} is not a driver version; they look like 550.54.15", *driver);
+    return {std::move(gpus), std::move(driver), std::move(cuda), true};
+}
+
+Machine read_machine_file(const Registry& registry, const fs::path& file) {
+    auto content = parse_json_as<MachineFile>(os::read_file(file, 1 << 20), file.native());
+    if (content.format != machine_format || has(content.gpus, Capability{}, &Gpu::capability))
+        throw Error("{} is not a machine file of format {}", file, machine_format)
+            .with_hint("write one with `cudaenv machine`");
+    return stated_machine(registry, std::move(content.gpus), std::move(content.driver));
+}
+
+std::string machine_file_text(const Machine& machine) {
+    return dump(MachineFile{machine_format, machine.driver, machine.gpus}) + '\n';
+}
+
+Fit fit_of(const Registry& registry, const Version& toolkit, const Machine& machine) {
+    if (machine.driver_cuda && !driver_can_run(*machine.driver_cuda, toolkit))
+        return Fit::driver_too_old;
+    const Series* const series = find_series(registry, toolkit);
+    Fit fit = series == nullptr || (machine.gpus.empty() && !machine.driver_cuda) ? Fit::unknown
+                                                                                  : Fit::fits;
+    if (machine.driver_cuda && toolkit.series() > *machine.driver_cuda)
+        fit = Fit::newer_than_driver;
+    for (const auto& gpu : machine.gpus) {
+        const auto support = series != nullptr ? support_for(series->architectures, gpu.capability)
+                                               : Support::native;
+        if (support != Support::native)
+            fit = std::max(fit, support == Support::dropped ? Fit::dropped_gpu : Fit::predates_gpu);
+    }
+    return fit;
+}
+
+std::vector<Version> fitting_series(const Registry& registry, const Machine& machine) {
+    auto fitting = map(registry.series(), &Series::version);
+    std::erase_if(fitting, [&](const Version& series) {
+        return fit_of(registry, series, machine) > Fit::unknown;
+    });
+    return fitting;
+}
+
+} // namespace cudaenv

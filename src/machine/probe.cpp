@@ -1,0 +1,45 @@
+#include "machine/probe.hpp"
+
+#include "machine/json.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+
+template <class Report>
+Answer<Report> read_answer(const os::Outcome& outcome) {
+    if (!outcome.succeeded()) {
+        const auto reason = last_lines(outcome.errors, 2);
+        return {.failure = reason.empty() ? outcome.describe()
+                                          : format("{}: {}", outcome.describe(), reason)};
+    }
+    try {
+        // Libraries may print before the report, which is the last line.
+        return {parse_json_as<Report>(last_lines(outcome.output, 1), "its report")};
+    } catch (const Error& error) {
+        return {.failure = format("gave no usable answer: {}", error.what())};
+    }
+}
+
+template <class Report>
+Answer<Report> ask_probe(const ProbeRequest& request, const Environment& environment,
+                         std::chrono::seconds time_limit) {
+    const auto probe = os::installation_prefix() / "libexec/cudaenv/cudaenv-probe";
+    return read_answer<Report>(os::run({{probe, dump(request)}, environment, time_limit}));
+}
+
+template Answer<KernelReport> read_answer(const os::Outcome&);
+template Answer<DriverReport> ask_probe(const ProbeRequest&, const Environment&,
+                                        std::chrono::seconds);
+template Answer<KernelReport> ask_probe(const ProbeRequest&, const Environment&,
+                                        std::chrono::seconds);
+template Answer<LibraryReport> ask_probe(const ProbeRequest&, const Environment&,
+                                         std::chrono::seconds);
+
+Machine machine_of(const Registry& registry, const DriverReport& report) {
+    Machine machine{report.gpus, report.version, report.cuda};
+    if (!machine.driver_cuda && machine.driver)
+        machine.driver_cuda = cuda_of_driver(registry, *machine.driver);
+    return machine;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,81 @@
+#pragma once
+
+// What cudaenv asks of cudaenv-probe, the only part of it that opens the driver.
+
+#include "machine/machine.hpp"
+#include "os/process.hpp"
+
+namespace cudaenv {
+
+/// `system` is `driver` without touching the driver: only what the C library says.
+enum class ProbeTask { system, driver, kernel, cublas, cufft, curand, cudnn };
+constexpr auto names(ProbeTask /*unused*/) {
+    return std::array{"system", "driver", "kernel", "cublas", "cufft", "curand", "cudnn"};
+}
+
+struct ProbeRequest {
+    ProbeTask task = ProbeTask::driver;
+    std::vector<fs::path> libraries;      ///< the runtime, then the library to try
+    std::vector<Capability> capabilities; ///< those that NVRTC can compile for
+};
+
+/// The codes that the driver and runtime APIs share, where cudaenv tells them apart.
+enum CudaStatus : int {
+    cuda_success = 0,
+    cuda_stub_library = 34,
+    cuda_insufficient_driver = 35,
+    cuda_no_device = 100,
+    cuda_invalid_device = 101,
+    cuda_system_not_ready = 802,
+    cuda_driver_mismatch = 803,
+    cuda_compat_unsupported = 804,
+};
+
+struct DriverReport {
+    std::optional<fs::path> library; ///< the libcuda.so.1 that the loader chose
+    std::optional<Version> cuda;
+    std::optional<Version> version;
+    std::vector<Gpu> gpus;
+    int start_error = cuda_success; ///< from cuInit, which is tried only if NVML lists no GPU
+    std::optional<Version> glibc;
+};
+
+struct GpuRun {
+    std::string name;
+    Capability capability;
+    int error = cuda_success;
+    std::string error_name;
+    std::vector<unsigned> values;
+};
+
+/// What the smoke test prints, whether nvcc or NVRTC compiled it.
+struct KernelReport {
+    unsigned runtime = 0;
+    int error = cuda_success; ///< from counting the GPUs
+    std::string error_name;
+    std::vector<GpuRun> gpus;
+    std::string maps; ///< /proc/self/maps
+};
+
+struct LibraryReport {
+    std::optional<std::string> failure;
+};
+
+/// A child's report, or why there is none.
+template <class Report>
+struct Answer {
+    std::optional<Report> report;
+    std::string failure;
+};
+
+template <class Report>
+Answer<Report> read_answer(const os::Outcome& outcome);
+
+template <class Report>
+Answer<Report> ask_probe(const ProbeRequest& request, const Environment& environment,
+                         std::chrono::seconds time_limit);
+
+/// The machine as a driver report describes it.
+Machine machine_of(const Registry& registry, const DriverReport& report);
+
+} // namespace cudaenv

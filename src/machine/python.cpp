@@ -1,0 +1,66 @@
+#include "machine/python.hpp"
+
+#include "base/ranges.hpp"
+#include "os/folders.hpp"
+
+namespace cudaenv {
+
+PythonEnvironment PythonEnvironment::at(const fs::path& prefix_or_interpreter) {
+    const fs::path given = os::absolute_path(prefix_or_interpreter);
+    PythonEnvironment python{os::is_folder(given) ? given : given.parent_path().parent_path()};
+    for (const auto& name : os::list(python.prefix / "lib")) {
+        if (!name.starts_with("python") || os::is_link(python.prefix / "lib" / name))
+            continue;
+        for (const auto* packages : {"site-packages", "dist-packages"})
+            if (auto folder = python.prefix / "lib" / name / packages; os::is_folder(folder))
+                python.site_packages.push_back(std::move(folder));
+    }
+    return python;
+}
+
+std::vector<fs::path> PythonEnvironment::wheel_libraries() const {
+    std::vector<fs::path> libraries;
+    for (const auto& site : site_packages) {
+        auto folders = map(os::list(site / "nvidia"),
+                           [&](const auto& part) { return site / "nvidia" / part / "lib"; });
+        folders.push_back(site / "torch/lib");
+        for (const auto& folder : folders)
+            for (const auto& name : os::list(folder))
+                if (contains(name, ".so.") &&
+                    starts_with_any(name, {"libcu", "libnv", "libnccl", "libnpp"}))
+                    libraries.push_back(folder / name);
+    }
+    return libraries;
+}
+
+std::optional<fs::path> PythonEnvironment::wheel_tool(std::string_view file) const {
+    for (const auto& site : site_packages)
+        for (const auto& part : os::list(site / "nvidia"))
+            if (auto path = site / "nvidia" / part / file;
+                part.starts_with("cu") && os::is_present(path))
+                return path;
+    return std::nullopt;
+}
+
+std::optional<Version> PythonEnvironment::conda_runtime() const {
+    for (const auto& record : os::list(prefix / "conda-meta"))
+        for (const std::string_view package : {"cudatoolkit-", "cuda-cudart-"})
+            if (auto version = record.starts_with(package)
+                                   ? Version::parse_prefix(after(record, package))
+                                   : std::nullopt)
+                return version;
+    return std::nullopt;
+}
+
+std::optional<PythonEnvironment> active_python(const Environment& environment,
+                                               const fs::path& project) {
+    if (const auto venv = environment.value("VIRTUAL_ENV"); !venv.empty())
+        return PythonEnvironment::at(venv);
+    const auto conda = environment.value("CONDA_PREFIX");
+    const bool chosen = !conda.empty() && environment.value("CONDA_DEFAULT_ENV") != "base";
+    if (!chosen && !project.empty() && os::is_folder(project / ".venv"))
+        return PythonEnvironment::at(project / ".venv");
+    return conda.empty() ? std::nullopt : std::optional(PythonEnvironment::at(conda));
+}
+
+} // namespace cudaenv

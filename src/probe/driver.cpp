@@ -1,0 +1,87 @@
+#include "base/ranges.hpp"
+#include "os/folders.hpp"
+#include "probe/runtime.hpp"
+#include "probe/tasks.hpp"
+
+#include <gnu/libc-version.h>
+
+namespace cudaenv {
+namespace {
+
+using NameBuffer = std::array<char, 256>;
+
+Capability capability_from(int major, int minor) {
+    return {static_cast<unsigned>(major * 10 + minor)};
+}
+
+/// NVML answers in a tenth of the time that starting CUDA takes, and sees hidden GPUs too.
+void ask_nvml(DriverReport& report) {
+    const os::SharedLibrary nvml("libnvidia-ml.so.1");
+    must(nvml, "nvmlInit_v2");
+    NameBuffer text{};
+    must(nvml, "nvmlSystemGetDriverVersion", text.data(), unsigned{text.size()});
+    report.version = Version::parse(text.data());
+    unsigned count = 0;
+    must(nvml, "nvmlDeviceGetCount_v2", &count);
+    for (unsigned i = 0; i < count; ++i) {
+        void* device = nullptr;
+        int major = 0;
+        int minor = 0;
+        if (nvml.call("nvmlDeviceGetHandleByIndex_v2", i, &device) != 0)
+            continue; // a GPU of someone else's job
+        must(nvml, "nvmlDeviceGetName", device, text.data(), unsigned{text.size()});
+        must(nvml, "nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
+        report.gpus.push_back({text.data(), capability_from(major, minor)});
+    }
+}
+
+void ask_cuda(DriverReport& report) {
+    const os::SharedLibrary driver("libcuda.so.1");
+    report.library = os::real_path(driver.file_of("cuInit"));
+    int number = 0;
+    report.start_error = driver.call("cuDriverGetVersion", &number);
+    if (report.start_error == cuda_success && number > 0)
+        report.cuda = Version::from_cuda_number(static_cast<unsigned>(number));
+    if (!report.gpus.empty())
+        return;
+    report.start_error = driver.call("cuInit", 0U);
+    if (report.start_error != cuda_success)
+        return;
+    must(driver, "cuDeviceGetCount", &number);
+    for (int i = 0; i < number; ++i)
+        report.gpus.push_back(describe_gpu(i));
+}
+
+} // namespace
+
+Gpu describe_gpu(int ordinal) {
+    constexpr int major_attribute = 75;
+    constexpr int minor_attribute = 76;
+    const os::SharedLibrary driver("libcuda.so.1");
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    NameBuffer name{};
+    must(driver, "cuDeviceGet", &device, ordinal);
+    must(driver, "cuDeviceGetName", name.data(), int{name.size()}, device);
+    must(driver, "cuDeviceGetAttribute", &major, major_attribute, device);
+    must(driver, "cuDeviceGetAttribute", &minor, minor_attribute, device);
+    return {name.data(), capability_from(major, minor)};
+}
+
+DriverReport probe_system() {
+    return {.glibc = Version::parse_prefix(gnu_get_libc_version())};
+}
+
+DriverReport probe_driver() {
+    DriverReport report = probe_system();
+    for (const auto ask : {ask_nvml, ask_cuda}) {
+        try {
+            ask(report);
+        } catch (const Error&) { // what stays unset in the report tells the story
+        }
+    }
+    return report;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,38 @@
+// cudaenv-probe: takes a ProbeRequest as its argument and prints a report. It is a process of its
+// own so that a driver that hangs, or a library that crashes, becomes a finding.
+
+#include "machine/json.hpp"
+#include "os/terminal.hpp"
+#include "probe/tasks.hpp"
+
+namespace cudaenv {
+namespace {
+
+Json answer(const ProbeRequest& request) {
+    switch (request.task) {
+    case ProbeTask::system:
+        return probe_system();
+    case ProbeTask::driver:
+        return probe_driver();
+    case ProbeTask::kernel:
+        return run_kernel_through_nvrtc(request);
+    default:
+        return try_library(request);
+    }
+}
+
+} // namespace
+} // namespace cudaenv
+
+int main(int argc, char** argv) {
+    using namespace cudaenv;
+    try {
+        const auto request = parse_json_as<ProbeRequest>(argc == 2 ? argv[1] : "", "the request");
+        os::write(os::Stream::output,
+                  format("\n{}\n", replace_all(dump(answer(request)), "\n", "")));
+        return 0;
+    } catch (const std::exception& error) {
+        os::write(os::Stream::error, error.what());
+        return 1;
+    }
+}
