@@ -1,0 +1,40 @@
+#include "activation/change.hpp"
+
+#include "os/folders.hpp"
+
+namespace cudaenv {
+
+Change change_for(const Selection& selection, const Environment& environment) {
+    const fs::path& prefix = selection.prefix;
+    Change change;
+    for (const auto* variable : {"CUDA_HOME", "CUDA_PATH", "NVHPC_CUDA_HOME"})
+        change.assignments.push_back({variable, prefix});
+    for (const auto* variable :
+         {"CUDA_ROOT", "CUDAToolkit_ROOT"}) // they make old CMake projects warn
+        if (environment.get(variable))
+            change.assignments.push_back({variable, prefix});
+    if (selection.has_nvcc())
+        change.assignments.push_back({"CUDACXX", selection.nvcc()});
+
+    change.prefixes.push_back({"PATH", prefix / "bin"});
+    if (selection.wheel_tools)
+        change.prefixes.push_back({"PATH", *selection.wheel_tools});
+    // Off the library path, programs linked meanwhile get the toolkit as their run path.
+    const auto* const variable = selection.on_library_path ? "LD_LIBRARY_PATH" : "LD_RUN_PATH";
+    for (auto folder = selection.library_folders.rbegin();
+         folder != selection.library_folders.rend(); ++folder)
+        change.prefixes.push_back({variable, *folder});
+    if (!selection.wheels_have_libdevice && os::is_folder(prefix / "nvvm/libdevice")) {
+        const auto* const quote =
+            prefix.native().find_first_of(" \t\n'") == std::string::npos ? "" : "\"";
+        change.prefixes.push_back(
+            {"XLA_FLAGS", format("--xla_gpu_cuda_data_dir={0}{1}{0}", quote, prefix)});
+    }
+    return change;
+}
+
+char separator_of(std::string_view variable) {
+    return variable == "XLA_FLAGS" ? ' ' : ':';
+}
+
+} // namespace cudaenv

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "activation/selection.hpp"
+
+namespace cudaenv {
+
+/// What a switch does to an environment, in no shell's syntax.
+struct Change {
+    struct Edit {
+        std::string variable;
+        std::string value;
+    };
+    std::vector<Edit> assignments;
+    std::vector<Edit> prefixes; ///< list entries; each goes before those that precede it here
+};
+
+Change change_for(const Selection& selection, const Environment& environment);
+
+/// What separates the entries of a list variable.
+char separator_of(std::string_view variable);
+
+} // namespace cudaenv

@@ -1,0 +1,121 @@
+#include "activation/record.hpp"
+
+#include "base/ranges.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// The places at which an entry stands in a list. An entry may itself hold the separator.
+std::vector<std::size_t> positions_in(std::string_view list, const Record::Entry& entry) {
+    const char gap = separator_of(entry.variable);
+    std::vector<std::size_t> positions;
+    for (auto at = list.find(entry.text); at != std::string_view::npos;
+         at = list.find(entry.text, at + 1)) {
+        const auto end = at + entry.text.size();
+        if ((at == 0 || list[at - 1] == gap) && (end == list.size() || list[end] == gap))
+            positions.push_back(at);
+    }
+    return positions;
+}
+
+void put_first(Record::Entry& entry, Environment& environment) {
+    const char gap = separator_of(entry.variable);
+    const auto old = environment.get(entry.variable);
+    const auto list = old.value_or("");
+    const auto own = positions_in(list, entry);
+    entry.own_copies = own.size();
+    entry.own_tail = own.empty() ? 0 : split(list.substr(own.front()), gap).size() - 1;
+    entry.list_was_empty = old == "";
+    environment.set(entry.variable, list.empty() ? entry.text : entry.text + gap + list);
+}
+
+/// Removes our copy of an entry. False if the list has only the person's own.
+bool take_out(const Record::Entry& entry, Environment& environment) {
+    auto list = environment.value(entry.variable);
+    const auto positions = positions_in(list, entry);
+    if (positions.size() <= entry.own_copies)
+        return false;
+    if (list == entry.text) {
+        environment.set(entry.variable,
+                        entry.list_was_empty ? std::optional<std::string>("") : std::nullopt);
+    } else {
+        const bool is_last = positions.front() + entry.text.size() == list.size();
+        environment.set(entry.variable,
+                        list.erase(positions.front() - (is_last ? 1 : 0), entry.text.size() + 1));
+    }
+    return true;
+}
+
+/// A shell that drops duplicates (zsh's `typeset -U`) kept our copy and dropped the person's.
+bool ours_replaced_theirs(const Record::Entry& entry, const Environment& environment) {
+    return entry.own_copies == 1 &&
+           positions_in(environment.value(entry.variable), entry) == std::vector<std::size_t>{0};
+}
+
+void move_to_own_place(const Record::Entry& entry, Environment& environment) {
+    auto items = split(environment.value(entry.variable), ':');
+    std::rotate(items.begin(), items.begin() + 1,
+                items.end() -
+                    static_cast<std::ptrdiff_t>(std::min(entry.own_tail, items.size() - 1)));
+    environment.set(entry.variable, join(items, ":"));
+}
+
+} // namespace
+
+void Record::apply(const Change& change, Environment& environment) {
+    for (const auto& [variable, value] : change.assignments) {
+        assignments.push_back({variable, value, environment.get(variable)});
+        environment.set(variable, value);
+    }
+    for (const auto& edit : change.prefixes) {
+        std::erase_if(retired, [&](const Entry& old) {
+            return old.variable == edit.variable && old.text == edit.value;
+        });
+        put_first(entries.emplace_back(Entry{edit.variable, edit.value}), environment);
+    }
+}
+
+void Record::undo(Environment& environment) {
+    for (const auto& assignment : assignments)
+        if (environment.get(assignment.variable) == assignment.ours)
+            environment.set(assignment.variable, assignment.previous);
+    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry)
+        if (!take_out(*entry, environment) && ours_replaced_theirs(*entry, environment))
+            move_to_own_place(*entry, environment);
+    for (const auto& entry : retired)
+        take_out(entry, environment);
+    std::ranges::copy_if(entries, std::back_inserter(retired),
+                         [](const Entry& entry) { return entry.variable == "PATH"; });
+    assignments.clear();
+    entries.clear();
+}
+
+void Record::repair(Environment& environment) {
+    for (const auto& entry : retired)
+        take_out(entry, environment);
+    for (const auto& assignment : assignments)
+        if (const auto now = environment.get(assignment.variable);
+            !now || now == assignment.previous)
+            environment.set(assignment.variable, assignment.ours);
+    for (auto& entry : entries) {
+        const auto copies = positions_in(environment.value(entry.variable), entry).size();
+        if (copies <= entry.own_copies && !ours_replaced_theirs(entry, environment))
+            put_first(entry, environment);
+    }
+}
+
+Environment without_switch(Environment environment) {
+    Record::of(environment).undo(environment);
+    Record{}.save(environment);
+    return environment;
+}
+
+Environment with_switch(const Environment& environment, const Selection& selection) {
+    Environment switched = without_switch(environment);
+    Record record;
+    record.apply(change_for(selection, switched), switched);
+    record.save(switched);
+    return switched;
+}
+
+} // namespace cudaenv

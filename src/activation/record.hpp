@@ -1,0 +1,55 @@
+#pragma once
+
+#include "activation/change.hpp"
+
+namespace cudaenv {
+
+/// What a switch changed, and so how to undo it. It travels in one environment variable.
+struct Record {
+    struct Assignment {
+        std::string variable;
+        std::string ours;
+        std::optional<std::string> previous;
+    };
+
+    struct Entry {
+        std::string variable;
+        std::string text;
+        std::size_t own_copies = 0;  ///< how often the person's list had it already
+        std::size_t own_tail = 0;    ///< how many entries followed their first copy
+        bool list_was_empty = false; ///< as opposed to unset
+    };
+
+    std::vector<Assignment> assignments;
+    std::vector<Entry> entries;
+
+    /// Entries that we took out, and that conda or a virtualenv may yet put back.
+    std::vector<Entry> retired;
+
+    std::string stamp;     ///< of all that the switch depended on
+    std::string announced; ///< of the notices given, so that each is given once
+    bool by_conda = false; ///< made by a conda hook, with no switch before it
+
+    /// The record in an environment; an empty one if it has none or a damaged one.
+    static Record of(const Environment& environment);
+    void save(Environment& environment) const;
+
+    bool is_switched() const { return !assignments.empty(); }
+
+    /// Makes a change, and records it.
+    void apply(const Change& change, Environment& environment);
+
+    /// Undoes what is still ours, and retires the entries.
+    void undo(Environment& environment);
+
+    /// Redoes what something else has undone. The person's own edits stay.
+    void repair(Environment& environment);
+};
+
+/// The environment as it would be had there been no switch.
+Environment without_switch(Environment environment);
+
+/// The environment with this selection in place of any earlier one.
+Environment with_switch(const Environment& environment, const Selection& selection);
+
+} // namespace cudaenv

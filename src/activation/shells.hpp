@@ -1,0 +1,34 @@
+#pragma once
+
+#include "os/environment.hpp"
+
+namespace cudaenv {
+
+enum class Shell { bash, zsh, fish, tcsh, sh };
+constexpr auto names(Shell /*unused*/) {
+    return std::array{"bash", "zsh", "fish", "tcsh", "sh"};
+}
+
+constexpr bool has_completions(Shell shell) {
+    return shell == Shell::bash || shell == Shell::zsh || shell == Shell::fish;
+}
+
+/// Also takes a path to a shell, and dash, ksh, posix and csh.
+Shell parse_shell(std::string_view text);
+
+/// One word that the shell takes as exactly this text.
+std::string quote(Shell shell, std::string_view text);
+
+/// The variables that differ, with their new values; none for those to unset.
+using Difference = std::map<std::string, std::optional<std::string>>;
+Difference difference(const Environment& from, const Environment& to);
+
+std::string render(Shell shell, const Difference& changes);
+
+/// An embedded script with @CUDAENV@ and @PREFIX@ replaced by quoted paths of this installation.
+std::string fill_script(Shell shell, std::string_view name);
+
+/// What `cudaenv init` prints.
+std::string hook_script(Shell shell);
+
+} // namespace cudaenv

@@ -1,0 +1,131 @@
+#include "pin/lock_file.hpp"
+
+#include "base/ranges.hpp"
+#include "base/toml.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::uint64_t lock_format = 1;
+
+/// Names and versions reach conda's command line, so they must not pass for options or channels.
+std::string plain_word(const Fields& fields, std::string_view key) {
+    auto word = fields.require(&Fields::text, key);
+    if (word.empty() || word.front() == '-' ||
+        lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.+=") !=
+            std::string::npos)
+        throw Error("{} is \"{}\", which is not a plain name", fields.describe(key),
+                    printable(word));
+    return word;
+}
+
+Component read_locked_component(const Fields& fields) {
+    Component component{.name = plain_word(fields, "name"),
+                        .version = plain_word(fields, "version"),
+                        .sha256 = lower(fields.text("sha256").value_or("")),
+                        .size = fields.number("size").value_or(0)};
+    if (!component.sha256.empty() &&
+        (component.sha256.size() != 64 ||
+         component.sha256.find_first_not_of("0123456789abcdef") != std::string::npos))
+        throw Error("{} is not a SHA-256 hash", fields.describe("sha256"));
+    return component;
+}
+
+Plan read_locked_plan(const Fields& fields, Product product) {
+    Plan plan{product,
+              fields.require(&Fields::version, "version"),
+              fields.version("cuda"),
+              fields.require(&Fields::choice<Source>, "source"),
+              fields.choice<Profile>("profile").value_or(Profile::standard),
+              fields.texts("with").value_or(Strings{}),
+              map(fields.tables("components"), read_locked_component)};
+    if (plan.components.empty())
+        throw Error("{} is missing", fields.describe("components"));
+    return plan;
+}
+
+} // namespace
+
+const Plan* LockFile::find(Product product) const {
+    const auto plans = platforms.find(os::this_platform);
+    return plans == platforms.end() ? nullptr : first_with(plans->second, product, &Plan::product);
+}
+
+std::optional<std::string> LockFile::conflict_with(const Pin& pin, const Registry& registry) const {
+    if (!platforms.contains(os::this_platform))
+        return format("it has nothing for {}", os::this_platform);
+    for (const auto product : {Product::cuda, Product::cudnn, Product::nccl}) {
+        const auto wanted = pin.get(product);
+        const Plan* const locked = find(product);
+        const bool agree =
+            wanted && locked != nullptr
+                ? (product == Product::cuda ? satisfies(registry, *wanted, locked->version)
+                                            : wanted->covers(locked->version))
+                : !wanted && locked == nullptr;
+        if (!agree)
+            return format("it has {} {}, and the pin has {}", title_of(product),
+                          locked != nullptr ? locked->version.str() : "none",
+                          wanted ? wanted->str() : "none");
+    }
+    return std::nullopt;
+}
+
+std::string LockFile::text() const {
+    std::string text = format("# Written by `cudaenv lock`.\nformat = {}\n", lock_format);
+    for (const auto& [platform, plans] : platforms) {
+        for (const auto& plan : plans) {
+            text += format("\n[{}.{}]\nversion = \"{}\"\nsource = \"{}\"\n", platform, plan.product,
+                           plan.version, plan.source);
+            if (plan.cuda)
+                text += format("cuda = \"{}\"\n", *plan.cuda);
+            if (plan.product == Product::cuda)
+                text += format("profile = \"{}\"\nwith = [{}]\n", plan.profile,
+                               join(map(plan.with, toml_string), ", "));
+            text += "components = [\n";
+            for (const auto& part : plan.components)
+                text += format("    {{ name = {}, version = {}, size = {}, sha256 = {} }},\n",
+                               toml_string(part.name), toml_string(part.version), part.size,
+                               toml_string(part.sha256));
+            text += "]\n";
+        }
+    }
+    return text;
+}
+
+LockFile LockFile::parse(std::string_view bytes, std::string_view origin) {
+    const auto document = parse_toml(bytes, origin);
+    const Fields fields(document, std::string(origin));
+    fields.check_format(lock_format);
+    LockFile lock;
+    for (const auto& key : fields.keys()) {
+        const auto platform = from_name<os::Platform>(key);
+        for (const auto product : all_products)
+            if (platform && has(fields.table(key).keys(), name_of(product)))
+                lock.platforms[*platform].push_back(
+                    read_locked_plan(fields.table(key).table(name_of(product)), product));
+    }
+    if (!fields.number("format") || lock.platforms.empty())
+        throw Error("{} is not a lock that cudaenv wrote", origin);
+    return lock;
+}
+
+fs::path lock_path(const PinSite& site) {
+    return site.scope == Scope::directory ? site.file.parent_path() / "cudaenv.lock" : fs::path();
+}
+
+std::optional<LockFile> read_lock(const PinSite& site) {
+    const auto file = lock_path(site);
+    if (!os::is_present(file))
+        return std::nullopt;
+    try {
+        return LockFile::parse(os::read_file(file, 256 << 10), file.native());
+    } catch (Error& error) {
+        throw std::move(error).with_hint(
+            "restore it, or write it again with `cudaenv lock --update`");
+    }
+}
+
+} // namespace cudaenv

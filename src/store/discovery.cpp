@@ -1,0 +1,72 @@
+#include "store/discovery.hpp"
+
+#include "base/ranges.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "store/toolkit.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::vector<fs::path> children_of(const fs::path& folder) {
+    return map(os::list(folder), [&](const auto& name) { return folder / name; });
+}
+
+void add_homes_in(const fs::path& folder, std::vector<fs::path>& homes) {
+    for (const auto& name : os::list(folder))
+        if (name.starts_with("cuda") && !name.starts_with("cudaenv"))
+            homes.push_back(os::real_path(folder / name));
+    for (const auto& platform : children_of(folder / "nvidia/hpc_sdk"))
+        for (const auto& release : children_of(platform))
+            for (const auto& home : children_of(release / "cuda"))
+                if (Version::parse(home.filename().native()))
+                    homes.push_back(os::real_path(home));
+    if (is_debian_toolkit(folder))
+        homes.push_back(folder);
+}
+
+} // namespace
+
+std::vector<fs::path> discovery_folders(const Settings& settings) {
+    return settings.discover.value_or(std::vector<fs::path>{"/usr/local", "/opt", "/usr"});
+}
+
+std::vector<fs::path> paths_in_modulefile(std::string_view text) {
+    constexpr std::size_t longest_line = 4096;
+    std::vector<std::pair<std::string, std::string>> variables;
+    std::vector<fs::path> paths;
+    for (auto line : split(text, '\n')) {
+        for (const auto& [name, value] : variables)
+            if (line.size() < longest_line)
+                line = replace_all(replace_all(line, format("${{{}}}", name), value), "$" + name,
+                                   value);
+        std::ranges::replace_if(
+            line,
+            [](char c) {
+                return contains("\"'(),{}:", {&c, 1});
+            },
+            ' ');
+        const auto parts = words(line);
+        if (parts.size() == 3 && parts[0] == "set" && parts[2].size() < longest_line)
+            variables.emplace(variables.begin(), parts[1], parts[2]);
+        for (const auto& word : parts)
+            if (word.starts_with('/') && !parts[0].starts_with('#') && !parts[0].starts_with("--"))
+                add_once(paths, word);
+    }
+    return paths;
+}
+
+std::vector<fs::path> candidate_homes(const Settings& settings,
+                                      const std::vector<fs::path>& module_path) {
+    std::vector<fs::path> homes;
+    for (const auto& folder : discovery_folders(settings))
+        add_homes_in(folder, homes);
+    for (const auto& modules : module_path)
+        for (const auto* family : {"cuda", "CUDA", "cudatoolkit"})
+            for (const auto& file : children_of(modules / family))
+                for (const auto& path : paths_in_modulefile(os::read_start(file, 32 << 10)))
+                    add_once(homes, toolkit_home_near(os::real_path(path)));
+    return homes;
+}
+
+} // namespace cudaenv

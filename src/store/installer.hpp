@@ -1,0 +1,94 @@
+#pragma once
+
+// What cudaenv asks of cudaenv-install, and what an install leaves on record.
+
+#include "store/store.hpp"
+
+namespace cudaenv {
+
+/// One archive, installer or conda package.
+struct Component {
+    std::string name;
+    std::string version; ///< for a conda package, "version=build"
+    std::string url;
+    std::string sha256;
+    std::string md5;
+    std::uint64_t size = 0; ///< zero if unknown
+
+    /// Whether both stand for the same bytes, as far as both know.
+    bool matches(const Component& other) const;
+};
+
+/// Exactly what to fetch for one package.
+struct Plan {
+    Product product = Product::cuda;
+    Version version;
+    std::optional<Version> cuda;
+    Source source = Source::nvidia;
+    Profile profile = Profile::standard;
+    Strings with;
+    std::vector<Component> components;
+
+    std::uint64_t size() const;
+
+    /// Whether it has every component of the other.
+    bool includes(const Plan& other) const;
+};
+
+/// What the person wants of one package; the installer settles the rest.
+struct Wish {
+    Product product = Product::cuda;
+    std::optional<Version> version;
+    std::optional<Version> cuda; ///< the toolkit that a library must suit
+    std::optional<Capability> oldest_gpu;
+    std::optional<Source> source;
+    std::optional<Profile> profile;
+    Strings with;
+    std::vector<fs::path> files;
+    std::optional<Plan> locked;
+    os::Platform platform = os::this_platform;
+    bool force = false;
+};
+
+/// `plan` builds on what is installed, as `install` would; `resolve` does not.
+enum class Task { resolve, plan, install, mirror, releases, verify };
+constexpr auto names(Task /*unused*/) {
+    return std::array{"resolve", "plan", "install", "mirror", "releases", "verify"};
+}
+
+struct Job {
+    Task task = Task::plan;
+    Wish wish;
+    fs::path folder; ///< the mirror to fill, or the package to verify
+    bool ask_first = false;
+};
+
+struct Damage {
+    std::string file;
+    std::string problem;
+};
+
+struct JobResult {
+    Plan plan;
+    fs::path home;
+    bool changed = false;
+    std::vector<Version> releases;
+    std::vector<Damage> damage;
+    std::optional<std::string> error;
+    std::string hint;
+};
+
+/// Runs cudaenv-install, which reports its progress on standard error.
+JobResult run_installer(const Job& job, Environment environment);
+
+/// Kept in each package that cudaenv installed.
+struct Receipt {
+    int format = 1;
+    Plan plan;
+    Strings mends; ///< the changes made to the vendor's files
+};
+
+fs::path receipt_file(const fs::path& home);
+std::optional<Receipt> read_receipt(const fs::path& home);
+
+} // namespace cudaenv

@@ -1,0 +1,97 @@
+#include "store/layout.hpp"
+
+#include "base/ranges.hpp"
+#include "os/folders.hpp"
+#include "store/toolkit.hpp"
+
+namespace cudaenv {
+namespace {
+
+Strings cuda_programs() {
+    return words("nvcc __nvcc bin2c compute-sanitizer crt cu++filt cuda-gdb cuda-memcheck cudafe "
+                 "cuobjdump fatbinary nvdisasm nvlink nvprof nvprune ptxas cicc");
+}
+
+Strings cuda_headers() {
+    return words("builtin_types channel_descriptor common_functions cooperative_groups crt "
+                 "cuComplex cub cuda cufft cufile cupti curand cusolver cusparse "
+                 "device_ driver_ fatbinary host_ library_types math_constants math_functions "
+                 "mma.h npp nv sm_ surface_ texture_ thrust vector_");
+}
+
+Strings cuda_libraries() {
+    return words("libcublas libcudart libcudadevrt libcufft libcufile libculibos libcupti "
+                 "libcurand libcusolver libcusparse libnpp libnvJitLink "
+                 "libnvToolsExt libnvblas libnvfatbin libnvjpeg libnvperf libnvptxcompiler "
+                 "libnvrtc libnvvm stubs");
+}
+
+fs::path first_folder(std::initializer_list<fs::path> candidates) {
+    const auto* found = first_where(candidates, os::is_folder);
+    return found != nullptr ? *found : *candidates.begin();
+}
+
+Layout debian_layout(const fs::path& usr) {
+    const fs::path own = usr / "lib/nvidia-cuda-toolkit";
+    return {{{Part::programs, usr / "bin", cuda_programs()},
+             {Part::programs, own / "bin", cuda_programs()}, // the real nvcc, over Debian's script
+             {Part::headers, usr / "include", cuda_headers()},
+             {Part::libraries, usr / "lib" / os::multiarch_triplet, cuda_libraries()},
+             {Part::libdevice, own / "libdevice"}}};
+}
+
+Layout conda_layout(const fs::path& prefix) {
+    return {{{Part::programs, prefix / "bin", cuda_programs()},
+             {Part::headers, first_folder({prefix / target_folder / "include", prefix / "include"}),
+              cuda_headers()},
+             {Part::libraries, first_folder({prefix / target_folder / "lib", prefix / "lib"}),
+              cuda_libraries()},
+             {Part::root, prefix, {"nvvm"}}}};
+}
+
+/// The HPC SDK keeps the maths libraries beside cuda/X.Y, and packages of 10.1 and 10.2 put
+/// cuBLAS in the system's folders.
+std::vector<Graft> outlying_parts(const Package& toolkit, const fs::path& libraries) {
+    const fs::path above = toolkit.home.parent_path().parent_path();
+    if (const fs::path maths = above / "math_libs" / toolkit.home.filename(); os::is_folder(maths))
+        return {{Part::headers, maths / "include"}, {Part::libraries, maths / "lib64"}};
+    if (toolkit.version.major() != 10 || toolkit.version.minor() == 0 ||
+        os::is_file(libraries / "libcublas.so.10"))
+        return {};
+    const Strings cublas{"libcublas", "libnvblas", "cublas", "nvblas"};
+    const fs::path sibling = toolkit.home.parent_path() / "cuda-10.2";
+    for (const auto& [base, folder] : {std::pair(above, above / "lib" / os::multiarch_triplet),
+                                       {above, above / "lib64"},
+                                       {sibling, sibling / "lib64"}})
+        if (os::is_file(folder / "libcublas.so.10"))
+            return {{Part::headers, base / "include", cublas}, {Part::libraries, folder, cublas}};
+    return {};
+}
+
+} // namespace
+
+fs::path Layout::folder_of(Part part) const {
+    return first_with(grafts, part, &Graft::part)->from;
+}
+
+Layout layout_of(const Package& toolkit) {
+    const fs::path& home = toolkit.home;
+    if (!toolkit.is_managed() && is_debian_toolkit(home))
+        return debian_layout(home);
+    if (!toolkit.is_managed() && os::is_folder(home / "conda-meta"))
+        return conda_layout(home);
+    const fs::path libraries =
+        first_folder({home / "lib64", home / target_folder / "lib", home / "lib"});
+    Layout layout{
+        {{Part::root, home},
+         {Part::programs, home / "bin"},
+         {Part::headers, first_folder({home / "include", home / target_folder / "include"})},
+         {Part::libraries, libraries}}};
+    const auto outlying =
+        toolkit.is_managed() ? std::vector<Graft>{} : outlying_parts(toolkit, libraries);
+    append(layout.grafts, outlying);
+    layout.is_plain = outlying.empty() && libraries == home / "lib64";
+    return layout;
+}
+
+} // namespace cudaenv

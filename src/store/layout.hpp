@@ -1,0 +1,30 @@
+#pragma once
+
+#include "store/package.hpp"
+
+namespace cudaenv {
+
+enum class Part { programs, headers, libraries, root, libdevice };
+
+/// A folder whose entries make up one part of a toolkit.
+struct Graft {
+    Part part;
+    fs::path from;
+
+    /// Set for folders shared with other software: only names that begin so are CUDA's.
+    Strings only;
+};
+
+/// Where a toolkit's files really are. A later graft wins over an earlier one.
+struct Layout {
+    std::vector<Graft> grafts;
+
+    /// Whether the toolkit's own folder serves as it is.
+    bool is_plain = false;
+
+    fs::path folder_of(Part part) const;
+};
+
+Layout layout_of(const Package& toolkit);
+
+} // namespace cudaenv

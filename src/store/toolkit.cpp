@@ -1,0 +1,141 @@
+#include "store/toolkit.hpp"
+
+#include "base/ranges.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// The toolkit's own entry in version.json. Cheaper than parsing, as a switch reads it.
+std::optional<Version> version_in_json(std::string_view text) {
+    const auto entry = before(after(text, "\"cuda\""), "}");
+    return Version::parse_prefix(after(after(entry, "\"version\""), "\""));
+}
+
+std::optional<Version> stated_version(const fs::path& home, const Registry& registry) {
+    const auto json = os::read_start(home / "version.json", 8 << 10);
+    auto version = version_in_json(json);
+    if (!version)
+        version = Version::parse_prefix(
+            after(os::read_start(home / "version.txt", 256), "CUDA Version "));
+    if (!version || !is_build_number(*version))
+        return version;
+    // Some releases give a date or a build number here; their runtime's version tells them apart.
+    const auto runtime =
+        Version::parse_prefix(after(after(after(json, "\"cuda_cudart\""), "\"version\""), "\""));
+    return release_of_build(registry, runtime && runtime->series() == version->series() ? *runtime
+                                                                                        : *version);
+}
+
+} // namespace
+
+std::optional<Version> identify_toolkit(const fs::path& home, const Registry& registry) {
+    if (auto stated = stated_version(home, registry))
+        return stated;
+    const bool debian = is_debian_toolkit(home);
+    if (home == "/usr" && !debian)
+        return std::nullopt;
+    std::optional<Version> series;
+    for (const auto& base : {home, home / target_folder})
+        series = series ? series : header_version(base / "include");
+    for (const auto& folder : {debian ? home / "lib" / os::multiarch_triplet : home / "lib64",
+                               home / target_folder / "lib", home / "lib"}) {
+        const auto runtime = runtime_version(folder);
+        if (runtime && (!series || runtime->series() == *series))
+            return runtime->size() > 2 ? release_of_build(registry, *runtime) : runtime->series();
+        if (runtime)
+            break;
+    }
+    return series;
+}
+
+fs::path toolkit_home_near(const fs::path& path) {
+    const fs::path folder = path.filename() == "nvcc" ? path.parent_path() : path;
+    fs::path home = folder.filename() == "bin" ? folder.parent_path() : folder;
+    const bool debian_part = home.parent_path().filename() == "lib" &&
+                             is_debian_toolkit(home.parent_path().parent_path());
+    return debian_part ? home.parent_path().parent_path() : home;
+}
+
+bool is_debian_toolkit(const fs::path& home) {
+    return os::is_folder(home / "lib/nvidia-cuda-toolkit/bin");
+}
+
+bool nvcc_can_bear(const fs::path& path) {
+    return path.native().find_first_of("$\":;`\\") == std::string::npos;
+}
+
+void check_toolkit_path(const fs::path& home) {
+    if (!nvcc_can_bear(home))
+        throw Error(
+            "the toolkit path {} holds one of $ \" : ; ` \\, which nvcc or PATH cannot bear", home)
+            .with_hint("move the toolkit, or set CUDAENV_ROOT, to a path without them");
+}
+
+std::optional<unsigned> defined_number(std::string_view header, std::string_view name) {
+    const auto value =
+        Version::parse_prefix(trim(before(after(header, format("#define {} ", name)), "\n")));
+    return value ? std::optional(value->major()) : std::nullopt;
+}
+
+std::optional<Version> header_version(const fs::path& include_folder) {
+    const auto number = defined_number(
+        os::read_start(include_folder / "cuda_runtime_api.h", 12 << 10), "CUDART_VERSION");
+    return number ? std::optional(Version::from_cuda_number(*number)) : std::nullopt;
+}
+
+std::optional<Version> runtime_version(const fs::path& library_folder) {
+    std::optional<Version> newest;
+    for (const auto& name : os::list(library_folder))
+        if (name.starts_with("libcudart.so."))
+            newest = std::max(newest, Version::parse(after(name, ".so.")));
+    // The soname alone says little from 11 on: every 11.x has libcudart.so.11.0.
+    return newest && (newest->size() > 2 || newest->major() < 11) ? newest : std::nullopt;
+}
+
+std::optional<fs::path> find_library(const fs::path& prefix, std::string_view stem) {
+    const auto versioned = format("{}.so.", stem);
+    const auto files = os::list(prefix / "lib64");
+    const auto* name = first_where(files, [&](const auto& file) {
+        return file.starts_with(versioned) && os::is_file(prefix / "lib64" / file);
+    });
+    return name != nullptr ? std::optional(prefix / "lib64" / *name) : std::nullopt;
+}
+
+std::optional<Version> gcc_limit(const fs::path& include_folder, const Version& version,
+                                 const Registry& registry) {
+    std::optional<Version> guard;
+    for (const auto* header : {"crt/host_config.h", "host_config.h"})
+        guard = guard
+                    ? guard
+                    : Version::parse_prefix(after(os::read_start(include_folder / header, 12 << 10),
+                                                  "gcc versions later than "));
+    const bool guards_are_reliable = version.major() >= 12; // which spares a switch the registry
+    const Series* const series =
+        guard && guards_are_reliable ? nullptr : find_series(registry, version);
+    if (series == nullptr)
+        return guard;
+    const Version limit = guard.value_or(series->gcc);
+    return std::min(limit, series->working_gcc.value_or(limit));
+}
+
+std::string nvcc_profile(bool has_cccl_folder) {
+    return format(
+        R"profile(TOP = $(_HERE_)/..
+CICC_PATH = $(TOP)/nvvm/bin
+NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
+LD_LIBRARY_PATH += $(TOP)/lib:
+PATH += $(TOP)/nvvm/bin:$(_HERE_):
+INCLUDES += "-I$(TOP)/$(_TARGET_DIR_)/include" $(_SPACE_)
+{}LIBRARIES =+ $(_SPACE_) "-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)/stubs" "-L$(TOP)/$(_TARGET_DIR_)/lib$(_TARGET_SIZE_)"
+CUDAFE_FLAGS +=
+PTXAS_FLAGS +=
+)profile",
+        has_cccl_folder
+            ? "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/$(_TARGET_DIR_)/include/cccl\" $(_SPACE_)\n"
+            : "");
+}
+
+} // namespace cudaenv

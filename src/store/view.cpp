@@ -1,0 +1,131 @@
+#include "store/view.hpp"
+
+#include "base/ranges.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "store/toolkit.hpp"
+
+namespace cudaenv {
+namespace {
+
+constexpr std::string_view view_format = "format 1\n";
+constexpr std::string_view stamp_name = ".cudaenv-view";
+
+/// Each link's place in the view, and its target.
+using Links = std::map<fs::path, fs::path>;
+
+/// Returns the view of these sources, after `build` has made it if it is missing or outdated.
+template <class Build>
+fs::path ensure_view(const Store& store, std::string_view label,
+                     const std::vector<fs::path>& sources, Build build) {
+    const auto name = format("{}-{}", label, fingerprint(join(sources, "\n")));
+    const auto stamp =
+        std::string(view_format) + fingerprint(join(map(sources, os::change_stamp), ""));
+    for (const auto& root : store.settings().roots())
+        if (fs::path view = root / "views" / name; os::read_start(view / stamp_name, 64) == stamp)
+            return view;
+    check_toolkit_path(store.views());
+    store.prepare();
+    auto draft = os::Scratch::folder_in(store.views());
+    for (const auto& [place, target] : build(draft.path()))
+        os::make_link(target, draft.path() / place);
+    os::File::create(draft.path() / stamp_name).write(stamp);
+    draft.commit(store.views() / name);
+    return store.views() / name;
+}
+
+fs::path place_of(Part part) {
+    const std::array<fs::path, 5> places{"bin", fs::path(target_folder) / "include",
+                                         fs::path(target_folder) / "lib", "", "nvvm/libdevice"};
+    return places.at(static_cast<std::size_t>(part));
+}
+
+bool is_opencl_loader(std::string_view name) {
+    return name.starts_with("libOpenCL.so");
+}
+
+void add_graft(Links& links, const Graft& graft) {
+    const Strings built_anew{"bin", "include", "lib", "lib64", "targets", ".cudaenv"};
+    for (const auto& name : os::list(graft.from)) {
+        const bool wanted =
+            graft.only.empty() || std::ranges::any_of(graft.only, [&](const auto& start) {
+                return name.starts_with(start);
+            });
+        if (wanted && !is_opencl_loader(name) && name != "nvcc.profile" &&
+            !(graft.part == Part::root && has(built_anew, name)))
+            links[place_of(graft.part) / name] = graft.from / name;
+    }
+}
+
+/// Drops the toolkit's own copy of a library, so that no part of it mixes with the pinned one.
+void drop_bundled(Links& links, Product library) {
+    std::erase_if(links, [&](const auto& link) {
+        return starts_with_any(link.first.filename().native(),
+                               {name_of(library), format("lib{}", library)});
+    });
+}
+
+} // namespace
+
+fs::path assemble(const Store& store, const Package& toolkit, const std::vector<Package>& libraries,
+                  const std::optional<Compiler>& compiler) {
+    check_toolkit_path(toolkit.home);
+    const Layout layout = layout_of(toolkit);
+    if (layout.is_plain && libraries.empty() && !compiler)
+        return toolkit.home;
+    auto sources = map(layout.grafts, &Graft::from);
+    append(sources, map(libraries, &Package::home));
+    if (compiler)
+        sources.push_back(compiler->gcc);
+
+    return ensure_view(store, toolkit.version.str(), sources, [&](const fs::path& view) {
+        Links links{{"include", place_of(Part::headers)},
+                    {"lib", place_of(Part::libraries)},
+                    {"lib64", place_of(Part::libraries)}};
+        for (const auto part : {Part::programs, Part::headers, Part::libraries})
+            os::make_folders(view / place_of(part));
+        for (const auto& graft : layout.grafts)
+            add_graft(links, graft);
+        for (const auto& library : libraries) {
+            drop_bundled(links, library.product);
+            add_graft(links, {Part::headers, library.home / "include"});
+            add_graft(links, {Part::libraries, library.home / "lib64"});
+        }
+        if (links.contains("bin/cicc") && !links.contains("nvvm"))
+            links["nvvm/bin/cicc"] = links["bin/cicc"];
+        auto profile = nvcc_profile(links.contains(place_of(Part::headers) / "cccl"));
+        if (compiler) {
+            links["host-compiler/gcc"] = compiler->gcc;
+            links["host-compiler/g++"] = compiler->gxx;
+            profile += "PATH += $(TOP)/host-compiler:\n";
+        }
+        os::File::create(view / "bin/nvcc.profile").write(profile);
+        return links;
+    });
+}
+
+std::vector<fs::path> library_folders(const Store& store, const Package& toolkit,
+                                      const fs::path& prefix) {
+    std::vector folders{prefix / "lib64"};
+    if (os::is_file(prefix / "lib64/libOpenCL.so.1")) { // it would shadow the system's
+        folders.front() =
+            ensure_view(store, toolkit.version.str(), folders, [&](const fs::path& /*view*/) {
+                Links links;
+                add_graft(links, {Part::root, prefix / "lib64"});
+                return links;
+            });
+    }
+    for (const auto* cupti : {"extras/CUPTI/lib64", "extras/CUPTI/lib"})
+        if (os::is_folder(prefix / cupti) && folders.size() == 1)
+            folders.push_back(prefix / cupti);
+    return folders;
+}
+
+fs::path isolate_program(const Store& store, const fs::path& program) {
+    return ensure_view(store, program.filename().native(), {program},
+                       [&](const fs::path& /*view*/) {
+                           return Links{{program.filename(), program}};
+                       });
+}
+
+} // namespace cudaenv

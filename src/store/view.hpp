@@ -1,0 +1,24 @@
+#pragma once
+
+// A view is a folder of symbolic links. Its path depends only on what it shows, so build caches
+// and run paths that name it stay right. Making one takes no lock.
+
+#include "machine/compilers.hpp"
+#include "store/layout.hpp"
+#include "store/store.hpp"
+
+namespace cudaenv {
+
+/// A toolkit in the standard layout, with libraries that replace its own copies of them, and a
+/// host compiler for nvcc alone. That is the toolkit's own folder where nothing has to be added.
+fs::path assemble(const Store& store, const Package& toolkit, const std::vector<Package>& libraries,
+                  const std::optional<Compiler>& compiler);
+
+/// The folders of an assembled toolkit that belong on the library path.
+std::vector<fs::path> library_folders(const Store& store, const Package& toolkit,
+                                      const fs::path& prefix);
+
+/// A folder that holds one program and nothing else.
+fs::path isolate_program(const Store& store, const fs::path& program);
+
+} // namespace cudaenv
