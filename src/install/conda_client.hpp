@@ -1,0 +1,35 @@
+#pragma once
+
+#include "install/context.hpp"
+#include "os/process.hpp"
+
+namespace cudaenv {
+
+/// The person's own micromamba, mamba or conda, so that their mirrors and proxies apply.
+class CondaClient {
+public:
+    explicit CondaClient(const InstallContext& context);
+
+    /// The packages that these specs come to. Optional specs are dropped where they stand in the
+    /// way.
+    std::vector<Component> solve(const Strings& required, Strings optional) const;
+
+    /// Makes an environment of exactly these packages.
+    void create(const fs::path& prefix, const std::vector<Component>& packages) const;
+
+private:
+    os::Outcome run_create(const fs::path& prefix, const Strings& arguments) const;
+
+    const InstallContext& context_;
+    fs::path program_;
+};
+
+/// What conda-meta says of one installed package.
+struct CondaRecord {
+    Component component;
+    std::vector<fs::path> files;
+    fs::path licences;
+};
+std::vector<CondaRecord> read_conda_records(const fs::path& prefix);
+
+} // namespace cudaenv

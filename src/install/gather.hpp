@@ -1,0 +1,19 @@
+#pragma once
+
+// Getting a plan's components into a tree.
+
+#include "install/context.hpp"
+#include "install/tree.hpp"
+
+namespace cudaenv {
+
+/// Archives and runfiles; `files` are the local ones among them, in order. Fills in hashes.
+Tree gather_archives(Plan& plan, const std::vector<fs::path>& files, const InstallContext& context);
+
+/// Conda packages, through a throw-away environment. Fills in hashes.
+Tree gather_conda(Plan& plan, const InstallContext& context);
+
+/// Where a download waits until its install has succeeded.
+fs::path download_file(const Component& component, const Store& store);
+
+} // namespace cudaenv

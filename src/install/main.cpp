@@ -1,0 +1,58 @@
+// cudaenv-install: takes a Job as its argument and prints a JobResult. It is a program of its own
+// so that only installs pay for loading libcurl and libarchive.
+
+#include "install/install.hpp"
+#include "install/inventory.hpp"
+#include "install/planner.hpp"
+#include "os/terminal.hpp"
+#include "store/json.hpp"
+
+#include <clocale>
+
+namespace cudaenv {
+namespace {
+
+JobResult perform(const Job& job) {
+    const InstallContext context{Environment::current()};
+    switch (job.task) {
+    case Task::resolve:
+        return {make_plan(job.wish, context)};
+    case Task::plan: {
+        Plan plan = preview(job.wish, context);
+        for (auto& component : plan.components)
+            component.url = context.network.locate(component.url);
+        return {plan};
+    }
+    case Task::install:
+        return install(job, context);
+    case Task::mirror:
+        return fill_mirror(job, context);
+    case Task::releases:
+        return {.releases = known_releases(context)};
+    case Task::verify:
+        break;
+    }
+    return {.damage = find_damage(job.folder)};
+}
+
+JobResult attempt(std::string_view request) {
+    try {
+        return perform(parse_json_as<Job>(request, "the request"));
+    } catch (const Error& error) {
+        return {.error = error.what(), .hint = error.hint()};
+    } catch (const std::exception& error) {
+        return {.error = error.what()};
+    }
+}
+
+} // namespace
+} // namespace cudaenv
+
+int main(int argc, char** argv) try {
+    using namespace cudaenv;
+    std::setlocale(LC_CTYPE, "C.UTF-8"); // libarchive converts names to the locale's encoding
+    os::write(os::Stream::output, dump(attempt(argc == 2 ? argv[1] : "")) + '\n');
+    return 0;
+} catch (const std::exception&) {
+    return 1;
+}

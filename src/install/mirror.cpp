@@ -1,0 +1,67 @@
+#include "base/ranges.hpp"
+#include "install/install.hpp"
+#include "install/pipeline.hpp"
+#include "install/planner.hpp"
+#include "os/file.hpp"
+#include "os/folders.hpp"
+#include "os/lock.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// A page like NVIDIA's, for servers that list no folders, and for file://.
+void write_index(const fs::path& folder) {
+    std::string page = "<!doctype html>\n<title>Manifests</title>\n";
+    for (const auto& name : os::list(folder))
+        if (!parse_index(name).empty())
+            page += format("<a href='{0}'>{0}</a><br>\n", name);
+    os::write_file(folder / "index.html", page);
+}
+
+} // namespace
+
+JobResult fill_mirror(const Job& job, const InstallContext& context) {
+    const Plan plan = make_plan(job.wish, context);
+    if (plan.source == Source::conda)
+        throw Error("conda packages cannot go into a mirror of NVIDIA's files")
+            .with_hint("use --source nvidia");
+    const auto place_of = [&](const std::string& url) {
+        const fs::path path = path_of_url(url);
+        if (has(path, "..") || path.is_absolute())
+            throw Error("{} has no place in a mirror", url);
+        return job.folder / path;
+    };
+    const auto partial = [&](const Component& component) {
+        return fs::path(place_of(component.url).native() + ".part");
+    };
+    announce(plan, job);
+    os::make_folders(job.folder);
+    const os::Lock lock(job.folder / ".lock");
+
+    // Files that are there are checked where they lie, so the mirror keeps serving meanwhile.
+    std::vector<Delivery> deliveries;
+    std::uint64_t needed = 0;
+    for (const auto& component : plan.components) {
+        if (const auto file = place_of(component.url); os::is_file(file) &&
+                                                       !os::is_present(partial(component)) &&
+                                                       os::size_of(file) == component.size)
+            os::share_file(file, partial(component));
+        needed += component.size - std::min(component.size, os::size_of(partial(component)));
+        deliveries.push_back({component, partial(component), drain});
+    }
+    check_space(job.folder, needed);
+    deliver(deliveries, context.network);
+    for (const auto& delivery : deliveries) {
+        os::move(delivery.file, place_of(delivery.component.url));
+        os::remove_tree(delivery.file); // renaming one hard link onto another leaves both
+    }
+    for (const auto& [url, text] : context.catalogue.manifests()) {
+        if (plan.components.empty() || !contains(text, plan.components.front().sha256))
+            continue; // read on the way, but not the one that was used
+        os::write_file(place_of(url), text);
+        write_index(place_of(url).parent_path());
+    }
+    return {plan, job.folder, true};
+}
+
+} // namespace cudaenv

@@ -1,0 +1,81 @@
+#include "install/placement.hpp"
+
+#include "base/ranges.hpp"
+#include "registry/queries.hpp"
+#include "store/toolkit.hpp"
+
+namespace cudaenv {
+namespace {
+
+fs::path below(const fs::path& folder, const fs::path& rest) {
+    return rest.empty() ? folder : folder / rest;
+}
+
+bool is_licence(std::string_view name) {
+    return starts_with_any(lower(name), {"license", "eula", "nvidia_sla"});
+}
+
+/// Until 10.2 a runfile holds a whole toolkit as one tree, so parts are told apart by name.
+std::optional<fs::path> place_from_whole_toolkit(const fs::path& path, const Strings& wanted,
+                                                 const Registry& registry) {
+    const auto first = split_first(path).first;
+    const std::string name = path.filename();
+    if (is_licence(name) && (first == name || first == "doc"))
+        return "licenses" / path.filename();
+    if (!has(words("bin include lib64 nvvm extras targets version.txt version.json"), first) ||
+        contains(name, "install"))
+        return std::nullopt;
+    const auto* component = component_with(registry, replace_all(name, "_static.a", ".so"));
+    if (component != nullptr && !has(wanted, component->name))
+        return std::nullopt;
+    return place_in_toolkit(path, "cuda");
+}
+
+std::optional<fs::path> place_from_builds(const fs::path& path, const Strings& wanted,
+                                          const Registry& registry) {
+    const auto [part, rest] = split_first(path);
+    if (part == "cuda-toolkit" || part == "cublas" || rest.empty())
+        return place_from_whole_toolkit(rest.empty() ? path : rest, wanted, registry);
+    if (!has(wanted, part))
+        return std::nullopt;
+    return part.starts_with("nsight_") ? replace_all(part, "_", "-") / rest
+                                       : place_in_toolkit(rest, part);
+}
+
+} // namespace
+
+std::pair<std::string, fs::path> split_first(const fs::path& path) {
+    return {std::string(before(path.native(), "/")), after(path.native(), "/")};
+}
+
+std::optional<fs::path> place_in_toolkit(const fs::path& path, std::string_view component) {
+    const auto [first, rest] = split_first(path);
+    if (first.empty() || first == ".cudaenv")
+        return std::nullopt;
+    if (first == "include" || first == "lib" || first == "lib64")
+        return below(fs::path(target_folder) / (first == "include" ? "include" : "lib"), rest);
+    return rest.empty() && is_licence(first) ? fs::path("licenses") / component / first : path;
+}
+
+std::optional<fs::path> place_in_library(const fs::path& path) {
+    const auto [first, rest] = split_first(path);
+    if (first == "include" || first == "lib" || first == "lib64")
+        return below(first == "include" ? "include" : "lib64", rest);
+    return rest.empty() && is_licence(first) ? std::optional("licenses" / path) : std::nullopt;
+}
+
+std::optional<fs::path> place_from_runfile(const fs::path& path, const Strings& wanted,
+                                           const Registry& registry) {
+    const auto [first, rest] = split_first(path);
+    if (first == "builds")
+        return place_from_builds(rest, wanted, registry);
+    // A patch keeps a toolkit-shaped tree somewhere below payload/.
+    for (fs::path inner = rest; first == "payload" && !inner.empty();
+         inner = split_first(inner).second)
+        if (has(words("bin include lib64 nvvm extras targets version.txt"),
+                split_first(inner).first))
+            return place_from_whole_toolkit(inner, wanted, registry);
+    return place_from_whole_toolkit(path, wanted, registry);
+}
+
+} // namespace cudaenv
