@@ -1,0 +1,67 @@
+#pragma once
+
+#include "cli/parser.hpp"
+#include "cli/session.hpp"
+
+#include <span>
+
+namespace cudaenv {
+
+/// `exec` and `run` also pass on other codes.
+enum ExitCode : int { exit_done = 0, exit_failed = 1, exit_bad_usage = 2 };
+
+class Command {
+public:
+    virtual ~Command() = default;
+    virtual void declare(Parser& parser) = 0;
+    virtual int run(const Session& session) = 0;
+};
+
+using CommandPtr = std::unique_ptr<Command>;
+
+/// A row of the one table that drives dispatch, help, the manual page and completion.
+struct CommandEntry {
+    std::string_view name;
+    std::string_view summary;
+    CommandPtr (*make)();
+};
+
+std::span<const CommandEntry> command_table();
+const CommandEntry* find_command(std::string_view name);
+
+/// The list of commands, and one command's help.
+std::string overview();
+std::string help_for(const CommandEntry& entry);
+
+/// `cudaenv hook SHELL OCCASION SHELL_ID`, which runs at every prompt and so bypasses the parser.
+int run_hook(std::span<const std::string> arguments);
+
+/// `cudaenv complete WORD...`: what could stand in place of the last word.
+Strings completions_for(const Strings& typed, const Session& session);
+
+CommandPtr make_clean();
+CommandPtr make_completions();
+CommandPtr make_current();
+CommandPtr make_doctor();
+CommandPtr make_env();
+CommandPtr make_exec();
+CommandPtr make_explain();
+CommandPtr make_help();
+CommandPtr make_init();
+CommandPtr make_inspect();
+CommandPtr make_install();
+CommandPtr make_link();
+CommandPtr make_list();
+CommandPtr make_lock();
+CommandPtr make_machine();
+CommandPtr make_mirror();
+CommandPtr make_modulefiles();
+CommandPtr make_prefix();
+CommandPtr make_recommend();
+CommandPtr make_run();
+CommandPtr make_uninstall();
+CommandPtr make_use(std::optional<Scope> scope);
+CommandPtr make_verify();
+CommandPtr make_which();
+
+} // namespace cudaenv

@@ -1,0 +1,66 @@
+#include "base/embedded.hpp"
+#include "cli/command.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string roff(std::string_view text) {
+    return replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "\n", "\n\\&");
+}
+
+std::string manual_page() {
+    auto page = format(".TH CUDAENV 1 \"\" \"cudaenv {}\"\n.SH NAME\ncudaenv \\- install, pin, "
+                       "switch and test CUDA toolkits\n"
+                       ".SH SYNOPSIS\n.B cudaenv\n.I command\n[options]\n.SH COMMANDS\n",
+                       program_version());
+    for (const auto& entry : command_table())
+        page += format(".SS {}\n.nf\n{}\n.fi\n", entry.name, roff(trim(help_for(entry))));
+    return page + ".SH EXIT STATUS\n0 when done, 1 when failed or broken, 2 for bad usage.\n"
+                  ".SH SEE ALSO\nPins, settings and findings are described in share/doc/cudaenv.\n";
+}
+
+class Help final : public Command {
+    void declare(Parser& parser) override {
+        parser.optional("COMMAND", command_, "The command to describe");
+        parser.flag("--man", man_, "Print the manual page, in roff");
+    }
+
+    int run(const Session& session) override {
+        const auto* const entry = command_ ? find_command(*command_) : nullptr;
+        if (command_ && entry == nullptr)
+            throw UsageError("\"{}\" is not a command", printable(*command_));
+        if (man_)
+            session.print(manual_page());
+        else
+            session.print(entry != nullptr ? help_for(*entry) : overview());
+        return exit_done;
+    }
+
+    Parser::Text command_;
+    bool man_ = false;
+};
+
+} // namespace
+
+std::string overview() {
+    std::string text = "cudaenv installs CUDA toolkits side by side, pins one to each project, and "
+                       "proves that it works.\n\n"
+                       "Usage: cudaenv COMMAND [OPTIONS]\n\n";
+    for (const auto& entry : command_table())
+        text += format("  {:<13}{}\n", entry.name, entry.summary);
+    return text +
+           "\nStart with `cudaenv init --install`, then `cudaenv use VERSION` in a project.\n";
+}
+
+std::string help_for(const CommandEntry& entry) {
+    const auto command = entry.make();
+    Parser parser(entry.name, entry.summary);
+    command->declare(parser);
+    return parser.help();
+}
+
+CommandPtr make_help() {
+    return std::make_unique<Help>();
+}
+
+} // namespace cudaenv

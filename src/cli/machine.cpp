@@ -1,0 +1,31 @@
+#include "cli/options.hpp"
+
+namespace cudaenv {
+namespace {
+
+class DescribeMachine final : public Command {
+    void declare(Parser& parser) override {
+        machine_.declare(parser);
+        parser.flag("--json", json_, "Changes nothing: the file is JSON");
+    }
+
+    int run(const Session& session) override {
+        const Facts facts = machine_.gather(session);
+        if (facts.driver_failure)
+            throw Error("asking the driver {}", *facts.driver_failure)
+                .with_hint("run `cudaenv doctor`");
+        session.print(machine_file_text(facts.machine));
+        return exit_done;
+    }
+
+    MachineOptions machine_;
+    bool json_ = false;
+};
+
+} // namespace
+
+CommandPtr make_machine() {
+    return std::make_unique<DescribeMachine>();
+}
+
+} // namespace cudaenv

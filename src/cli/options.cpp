@@ -1,0 +1,70 @@
+#include "cli/options.hpp"
+
+#include "base/ranges.hpp"
+#include "doctor/gather.hpp"
+
+namespace cudaenv {
+
+void MachineOptions::declare(Parser& parser) {
+    parser.repeated("--gpu", "7.5|NAME", gpus_, "Judge for this GPU in place of the real one");
+    parser.option("--driver", "NUMBER", driver_, "Judge for this driver, such as 550.54.15");
+    parser.option("--machine", "FILE", file_,
+                  "Judge for the machine that `cudaenv machine` described");
+}
+
+Facts MachineOptions::gather(const Session& session) const {
+    if (!is_stated())
+        return gather_machine(session.store(), session.environment(), std::nullopt);
+    const auto& registry = session.registry();
+    Machine machine = file_ ? read_machine_file(registry, *file_) : Machine{};
+    if (!gpus_.empty())
+        machine.gpus = map(gpus_, [&](const auto& text) { return parse_gpu(registry, text); });
+    if (driver_)
+        machine.driver = Version::parse(trim(*driver_));
+    if (driver_ && !machine.driver)
+        throw UsageError("\"{}\" is not a driver version such as 550.54.15", printable(*driver_));
+    return gather_machine(session.store(), session.environment(),
+                          stated_machine(registry, machine.gpus, machine.driver));
+}
+
+void LibraryOptions::declare(Parser& parser) {
+    parser.option("--cudnn", "VERSION", cudnn_, "This cuDNN too, in the variant for the toolkit");
+    parser.option("--nccl", "VERSION", nccl_, "This NCCL too");
+}
+
+void LibraryOptions::apply_to(Pin& pin) const {
+    if (cudnn_)
+        set_from_argument(pin, Product::cudnn, *cudnn_);
+    if (nccl_)
+        set_from_argument(pin, Product::nccl, *nccl_);
+}
+
+void SourceOptions::declare(Parser& parser) {
+    parser.option("--source", "SOURCE", source_, "Where to fetch from: nvidia, runfile or conda");
+    parser.option("--profile", "PROFILE", profile_,
+                  "How much to fetch: runtime, minimal, default or full");
+    parser.repeated("--with", "NAME,...", with_, "These components too, such as cublas");
+}
+
+Wish SourceOptions::wish() const {
+    Wish wish;
+    if (source_)
+        wish.source = parse_choice<Source, UsageError>(*source_, "--source");
+    if (profile_)
+        wish.profile = parse_choice<Profile, UsageError>(*profile_, "--profile");
+    for (const auto& list : with_)
+        append(wish.with, words(replace_all(list, ",", " ")));
+    return wish;
+}
+
+void LibraryPathOption::declare(Parser& parser) {
+    parser.option("--library-path", "MODE", mode_,
+                  "Put the toolkit on LD_LIBRARY_PATH: auto, toolkit or off");
+}
+
+void LibraryPathOption::apply_to(Pin& pin) const {
+    if (mode_)
+        pin.library_path = parse_choice<LibraryPath, UsageError>(*mode_, "--library-path");
+}
+
+} // namespace cudaenv

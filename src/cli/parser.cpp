@@ -1,0 +1,125 @@
+#include "cli/parser.hpp"
+
+#include "base/ranges.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace cudaenv {
+namespace {
+
+CLI::Option* add_text(CLI::App& app, const char* name, Parser::Text& value, const char* help) {
+    return app.add_option(
+        name,
+        [&value](const CLI::results_t& given) {
+            value = given.empty() ? "" : given.back();
+            return true;
+        },
+        help);
+}
+
+CLI::Option* add_texts(CLI::App& app, const char* name, Strings& values, const char* help) {
+    return app
+        .add_option(
+            name,
+            [&values](const CLI::results_t& given) {
+                values = given;
+                return true;
+            },
+            help)
+        ->take_all();
+}
+
+} // namespace
+
+Parser::Parser(std::string_view command, std::string_view summary)
+    : app_(std::make_unique<CLI::App>(std::string(summary), format("cudaenv {}", command))) {
+    app_->set_help_flag("-h,--help", "Show this help");
+    app_->allow_extras();
+}
+
+Parser::~Parser() = default;
+
+void Parser::flag(const char* name, bool& value, const char* help) {
+    app_->add_flag_callback(
+        name, [&value] { value = true; }, help);
+}
+
+void Parser::option(const char* name, const char* placeholder, Text& value, const char* help) {
+    add_text(*app_, name, value, help)->option_text(placeholder);
+}
+
+void Parser::option_or_flag(const char* name, const char* placeholder, Text& value,
+                            const char* help) {
+    add_text(*app_, name, value, help)->expected(0, 1)->option_text(format("[{}]", placeholder));
+}
+
+void Parser::repeated(const char* name, const char* placeholder, Strings& values,
+                      const char* help) {
+    add_texts(*app_, name, values, help)->option_text(placeholder);
+}
+
+void Parser::optional(const char* name, Text& value, const char* help) {
+    add_text(*app_, name, value, help);
+}
+
+void Parser::required(const char* name, std::string& value, const char* help) {
+    app_->add_option(name, value, help)->required()->option_text(" ");
+}
+
+void Parser::any_number(const char* name, Strings& values, const char* help) {
+    add_texts(*app_, name, values, help)->expected(0, -1)->allow_extra_args()->option_text(" ");
+}
+
+void Parser::command_line(Strings& values, bool from_first_word, const char* help) {
+    command_line_ = &values;
+    from_first_word_ = from_first_word;
+    app_->footer(help);
+}
+
+bool Parser::parse(Strings arguments) {
+    if (command_line_ != nullptr) {
+        const auto start = std::ranges::find_if(arguments, [&](const auto& word) {
+            return word == "--" || (from_first_word_ && !word.starts_with('-'));
+        });
+        command_line_->assign(start != arguments.end() && *start == "--" ? start + 1 : start,
+                              arguments.end());
+        arguments.erase(start, arguments.end());
+    }
+    std::ranges::reverse(arguments); // as CLI11 wants them
+    try {
+        app_->parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        return false;
+    } catch (const CLI::Error& error) {
+        throw UsageError("{}", error.what());
+    }
+    for (const auto& extra : app_->remaining()) {
+        const auto meant =
+            extra.starts_with("--") ? closest(before(extra, "="), option_names()) : std::nullopt;
+        if (extra != "--")
+            throw UsageError("\"{}\" was not expected{}", printable(extra),
+                             meant ? format("; did you mean {}?", *meant) : "");
+    }
+    return true;
+}
+
+std::string Parser::help() const {
+    return std::string(trim(app_->help())) + '\n';
+}
+
+Strings Parser::option_names() const {
+    Strings result;
+    for (const auto* option : std::as_const(*app_).get_options())
+        append(result,
+               map(option->get_lnames(), [](const std::string& name) { return "--" + name; }));
+    return result;
+}
+
+std::string Parser::placeholder_of(std::string_view option) const {
+    for (const auto* known : std::as_const(*app_).get_options())
+        if (option.empty() ? known->get_positional() : known->check_name(std::string(option)))
+            return option.empty() ? known->get_name(true) : known->get_option_text();
+    return {};
+}
+
+} // namespace cudaenv

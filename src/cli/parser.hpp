@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/text.hpp"
+
+#include <memory>
+
+namespace CLI { // NOLINT(readability-identifier-naming): CLI11's name
+class App;
+}
+
+namespace cudaenv {
+
+/// The arguments of one command. It keeps CLI11, which is slow to compile, in one file.
+class Parser {
+public:
+    using Text = std::optional<std::string>;
+
+    Parser(std::string_view command, std::string_view summary);
+    Parser(const Parser&) = delete;
+    Parser& operator=(const Parser&) = delete;
+    ~Parser();
+
+    void flag(const char* name, bool& value, const char* help);
+    void option(const char* name, const char* placeholder, Text& value, const char* help);
+
+    /// An option whose value may be left out, which makes it empty.
+    void option_or_flag(const char* name, const char* placeholder, Text& value, const char* help);
+
+    void repeated(const char* name, const char* placeholder, Strings& values, const char* help);
+    void optional(const char* name, Text& value, const char* help);
+    void required(const char* name, std::string& value, const char* help);
+    void any_number(const char* name, Strings& values, const char* help);
+
+    /// Takes everything after "--", unread. With `from_first_word`, the "--" may be left out.
+    void command_line(Strings& values, bool from_first_word, const char* help);
+
+    /// False if help was asked for. Throws UsageError.
+    bool parse(Strings arguments);
+
+    std::string help() const;
+    Strings option_names() const;
+
+    /// The placeholder of an option's value; of the first positional argument for an empty name.
+    std::string placeholder_of(std::string_view option) const;
+
+private:
+    std::unique_ptr<CLI::App> app_;
+    Strings* command_line_ = nullptr;
+    bool from_first_word_ = false;
+};
+
+} // namespace cudaenv

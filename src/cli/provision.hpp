@@ -1,0 +1,35 @@
+#pragma once
+
+// Getting what a pin asks for, one package at a time.
+
+#include "cli/session.hpp"
+#include "pin/lock_file.hpp"
+
+namespace cudaenv {
+
+/// How far the person has agreed to downloads.
+enum class Consent {
+    refused, ///< nobody can be asked
+    ask,
+    given
+};
+Consent consent_from(bool yes);
+
+/// The wish for one product of a pin. `toolkit` carries the options that were given.
+Wish wish_for(Product product, const Pin& pin, const Wish& toolkit,
+              const std::optional<LockFile>& lock, const Session& session);
+
+/// Installs one package, and says what came of it.
+JobResult install_package(const Wish& wish, Consent consent, const Session& session);
+
+/// Installs whatever a pin asks for that is not on this machine.
+void install_missing(const Pin& pin, const Wish& toolkit, const std::optional<LockFile>& lock,
+                     Consent consent, const Session& session);
+
+/// If no gcc here suits a toolkit's nvcc: fetches one, offers to, or says why none can be had.
+void provide_compiler(const Package& toolkit, Consent consent, const Session& session);
+
+/// The lock beside a pin, if it agrees with it.
+std::optional<LockFile> agreeing_lock(const Choice& choice, const Session& session);
+
+} // namespace cudaenv

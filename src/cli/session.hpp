@@ -1,0 +1,57 @@
+#pragma once
+
+#include "activation/selection.hpp"
+#include "activation/shells.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace cudaenv {
+
+/// What a command runs in: the environment, the working folder, the store and standard output.
+class Session {
+public:
+    Session();
+
+    const Environment& environment() const { return environment_; }
+    const fs::path& folder() const { return folder_; }
+
+    /// Opened on first use, so that help works whatever state the settings are in.
+    const Store& store() const;
+    const Registry& registry() const { return store().registry(); }
+
+    /// The environment for a program of the person's, without our hook's marker.
+    Environment outer_environment() const;
+
+    /// Whether the hook's function called us, and so will switch the shell afterwards.
+    bool is_hooked() const { return environment_.get(hook_variable).has_value(); }
+
+    /// Whether the hook's function will evaluate what we print.
+    bool can_change_shell() const { return evaluating_shell_.has_value(); }
+    void change_shell(const Environment& changed) const;
+
+    void print(std::string_view text) const;
+    void print_json(const nlohmann::json& json) const;
+
+    /// The strongest pin that applies here.
+    std::optional<PinSite> pin_site() const;
+
+    /// The version that was given or else the pin in force, made exact by its lock. With neither,
+    /// `system`.
+    Choice choice(const std::optional<std::string>& version) const;
+
+    /// As choice(), but there must be a toolkit.
+    Selection selection(const std::optional<std::string>& version) const;
+
+private:
+    static constexpr std::string_view hook_variable = "CUDAENV_HOOK";
+
+    Environment environment_;
+    fs::path folder_;
+    std::optional<Shell> evaluating_shell_;
+    mutable std::optional<Store> store_;
+};
+
+/// As set_request(), for an argument: a bad one is a UsageError.
+void set_from_argument(Pin& pin, Product product, std::string_view text);
+
+} // namespace cudaenv

@@ -1,0 +1,106 @@
+#include "activation/conda.hpp"
+#include "base/ranges.hpp"
+#include "cli/options.hpp"
+#include "os/terminal.hpp"
+#include "registry/queries.hpp"
+
+namespace cudaenv {
+namespace {
+
+/// The one package that a request names. Guessing is for choosing, not for deleting.
+Package package_to_remove(Product product, const Version& request,
+                          const std::optional<Version>& toolkit, const Store& store) {
+    auto matches = store.packages(product);
+    std::erase_if(matches, [&](const Package& package) {
+        return !(product == Product::cuda ? satisfies(store.registry(), request, package.version)
+                                          : request.covers(package.version)) ||
+               (toolkit && package.cuda && !variant_suits(*package.cuda, *toolkit));
+    });
+    if (matches.empty())
+        throw Error("{} {} is not installed", title_of(product), request)
+            .with_hint("`cudaenv list` shows what is");
+    auto own = matches;
+    std::erase_if(own,
+                  [](const Package& package) { return package.provenance > Provenance::linked; });
+    const auto label = [](const Package& p) {
+        return p.cuda ? format("{} for CUDA {}", p.version, *p.cuda) : p.version.str();
+    };
+    if (const auto* exact = first_with(own, request, &Package::version);
+        exact != nullptr && !exact->cuda)
+        return *exact;
+    if (own.size() > 1 && label(own.front()) != label(own.back()))
+        throw Error("{} {} could be any of: {}", title_of(product), request,
+                    join(map(own, label), ", "))
+            .with_hint("name one in full");
+    return own.empty() ? matches.back() : own.front();
+}
+
+void warn_of_pins(const Package& package, const Session& session) {
+    auto sites = map(conda_environments(session.store(), session.environment()), PinSite::in_conda);
+    sites.push_back(PinSite::global(session.store().settings().root));
+    for (const auto& site : sites) {
+        try {
+            const auto wanted = site.holds_pin(session.environment())
+                                    ? site.read(session.environment()).get(package.product)
+                                    : std::nullopt;
+            if (wanted && wanted->first(2).covers(package.version) &&
+                !session.store().find(package.product, *wanted))
+                os::notice(format(
+                    "warning: {} pins {} {}, which is now gone",
+                    site.scope == Scope::conda
+                        ? format("the conda environment {}", site.file.parent_path().parent_path())
+                        : site.describe(),
+                    title_of(package.product), *wanted));
+        } catch (const Error&) { // an unreadable pin is reported when it is used
+        }
+    }
+}
+
+class Uninstall final : public Command {
+    void declare(Parser& parser) override {
+        parser.optional("VERSION", version_,
+                        "The toolkit to remove; with --cudnn or --nccl, only their variant");
+        parser.option("--cudnn", "VERSION", extras_[Product::cudnn], "Remove this cuDNN");
+        parser.option("--nccl", "VERSION", extras_[Product::nccl], "Remove this NCCL");
+        parser.option("--gcc", "VERSION", extras_[Product::gcc], "Remove this host compiler");
+        parser.flag("-y,--yes", yes_, "Do not ask");
+    }
+
+    int run(const Session& session) override {
+        Pin named;
+        for (const auto& [product, text] : extras_)
+            if (text)
+                set_from_argument(named, product, *text);
+        const auto toolkit =
+            version_ ? session.choice(version_).pin.get(Product::cuda) : std::nullopt;
+        if (named.versions.empty() && toolkit)
+            named.versions[Product::cuda] = *toolkit;
+        if (named.versions.empty())
+            throw UsageError("name the version to remove");
+        for (const auto& [product, version] : named.versions) {
+            const auto package = package_to_remove(product, version, toolkit, session.store());
+            if (package.provenance == Provenance::installed && !yes_ && os::can_ask() &&
+                !os::confirm(format("Delete {}?", package.home)))
+                throw Error("nothing was removed");
+            session.store().remove(package);
+            session.print(
+                package.provenance == Provenance::linked
+                    ? format("forgot {}; {} is untouched\n", package.describe(), package.home)
+                    : format("removed {}\n", package.describe()));
+            warn_of_pins(package, session);
+        }
+        return exit_done;
+    }
+
+    Parser::Text version_;
+    std::map<Product, Parser::Text> extras_;
+    bool yes_ = false;
+};
+
+} // namespace
+
+CommandPtr make_uninstall() {
+    return std::make_unique<Uninstall>();
+}
+
+} // namespace cudaenv

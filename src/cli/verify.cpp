@@ -1,0 +1,81 @@
+#include "base/ranges.hpp"
+#include "cli/command.hpp"
+#include "os/terminal.hpp"
+#include "store/json.hpp"
+
+namespace cudaenv {
+namespace {
+
+std::string reinstall_command(const Package& package) {
+    if (package.product == Product::cuda)
+        return format("cudaenv install {} --force", package.version);
+    return format("cudaenv install{} --{} {} --force",
+                  package.cuda ? format(" {}", *package.cuda) : "", package.product,
+                  package.version);
+}
+
+class Verify final : public Command {
+    void declare(Parser& parser) override {
+        parser.optional("VERSION", version_,
+                        "The toolkit to check; everything that cudaenv installed if none is named");
+        parser.flag("--json", json_, "Report as JSON");
+    }
+
+    int run(const Session& session) override {
+        Json reports = Json::array();
+        bool all_whole = true;
+        for (const auto& package : packages(session)) {
+            std::vector<Damage> damage;
+            try {
+                damage = run_installer({.task = Task::verify, .folder = package.home},
+                                       session.environment())
+                             .damage;
+            } catch (const Error& error) {
+                damage = {{".cudaenv", error.what()}};
+            }
+            all_whole = all_whole && damage.empty();
+            reports.push_back({{"product", package.product},
+                               {"version", package.version},
+                               {"path", package.home},
+                               {"damage", damage}});
+            std::string text = format(
+                "{} is {}\n", package.describe(),
+                damage.empty() ? "whole"
+                               : format("damaged; `{}` mends it", reinstall_command(package)));
+            for (const auto& [file, problem] : damage)
+                text += format("  {}: {}\n", package.home / file, problem);
+            session.print(json_ ? "" : text);
+        }
+        if (json_)
+            session.print_json({{"packages", reports}});
+        else if (reports.empty())
+            os::notice("cudaenv has installed nothing, so there is nothing to check");
+        return all_whole ? exit_done : exit_failed;
+    }
+
+    std::vector<Package> packages(const Session& session) const {
+        if (const auto wanted =
+                version_ ? session.choice(version_).pin.get(Product::cuda) : std::nullopt) {
+            if (const auto toolkit = session.store().find_managed(Product::cuda, *wanted))
+                return {*toolkit};
+            throw Error("cudaenv did not install CUDA {}, so it has no record of its files",
+                        *wanted);
+        }
+        std::vector<Package> all;
+        for (const auto product : all_products)
+            append(all, session.store().packages(product));
+        std::erase_if(all, std::not_fn(&Package::is_managed));
+        return all;
+    }
+
+    Parser::Text version_;
+    bool json_ = false;
+};
+
+} // namespace
+
+CommandPtr make_verify() {
+    return std::make_unique<Verify>();
+}
+
+} // namespace cudaenv

@@ -1,0 +1,137 @@
+#pragma once
+
+// Everything that the checks look at, as plain values. gather.hpp fills them in.
+
+#include "activation/selection.hpp"
+#include "binary/program.hpp"
+#include "machine/host.hpp"
+#include "machine/probe.hpp"
+
+namespace cudaenv {
+
+struct PinFacts {
+    std::string origin; ///< the file or variable
+    std::string use_flags;
+    std::optional<Error> invalid;
+    std::optional<Error> missing;
+    bool is_applied = false;  ///< this process's environment has the switch
+    bool hook_loaded = false; ///< cudaenv was called through the hook's function
+};
+
+struct ToolkitFacts {
+    Version version;
+    fs::path prefix;
+    bool is_libraries_only = false; ///< by design, as conda's are before 12
+    bool has_nvcc = false;
+    bool has_runtime = false;
+    std::optional<Version> nvcc;
+    std::optional<Version> headers;
+    std::optional<Version> runtime;
+    std::vector<Capability> architectures;
+    std::optional<Version> gcc_limit;
+    std::optional<Version> gcc;               ///< the one that nvcc would run
+    std::optional<Version> first_glibc_clash; ///< the oldest glibc that its headers clash with
+
+    bool nvcc_has_compiler() const {
+        return gcc && (!gcc_limit || gcc->first(gcc_limit->size()) <= *gcc_limit);
+    }
+};
+
+/// A CMakeCache.txt and the nvcc or toolkit that it remembers.
+struct BuildCache {
+    fs::path file;
+    fs::path toolkit;
+    bool exists = true;
+};
+
+struct ShellFacts {
+    enum class Home { unset, toolkit, list, bin_folder, missing, not_a_toolkit };
+
+    Home home = Home::unset;
+    std::string cuda_home;
+    std::optional<std::string> other_cuda_path; ///< CUDA_PATH, if it is not CUDA_HOME
+    bool home_is_selected = false;
+    std::optional<fs::path> first_nvcc;
+    bool first_nvcc_is_selected = false;
+    std::optional<fs::path> hidden_nvcc; ///< CUDA_HOME's, if it is on PATH behind another
+    bool has_unsafe_library_path = false;
+    std::vector<BuildCache> stale_caches;
+    std::optional<std::string> leftover_entry; ///< of an ended switch, which conda put back
+};
+
+/// What the environment tells the driver and the loader.
+struct DriverSettings {
+    std::optional<std::string> visible_devices;
+    std::optional<fs::path> stub; ///< a libcuda stub on the library path
+    bool force_jit = false;
+    bool disable_jit = false;
+};
+
+struct PythonFacts {
+    fs::path prefix;
+    std::vector<Framework> frameworks;
+    std::optional<Version> conda_runtime;
+    std::vector<CodeFile> framework_code;
+    std::vector<std::pair<Dependency, fs::path>> shadowed; ///< with the wheel's own copy
+    std::vector<Dependency> missing;
+};
+
+struct LoadedLibrary {
+    fs::path path;
+    std::optional<Version> version;
+    fs::path owner; ///< the toolkit, wheel set or folder that it belongs to
+};
+
+struct LibraryTrial {
+    ProbeTask library{};
+    bool ran = false; ///< false if it would have meant minutes of JIT
+    std::optional<std::string> failure;
+};
+
+/// The smoke test.
+struct Trial {
+    enum class Compiler { nvcc, nvrtc };
+
+    Compiler compiler = Compiler::nvcc;
+    std::optional<std::string> failure; ///< it did not compile, crashed or hung
+    KernelReport report;
+    std::vector<LoadedLibrary> loaded;
+    std::vector<LibraryTrial> libraries;
+
+    /// Whether the kernel ran, and gave the right numbers on every visible GPU.
+    bool passed() const;
+};
+constexpr auto names(Trial::Compiler /*unused*/) {
+    return std::array{"nvcc", "nvrtc"};
+}
+
+/// What is wrong with one GPU's result, if anything is.
+std::optional<std::string> fault_of(const GpuRun& run);
+
+struct Facts {
+    Machine machine;
+    DriverReport driver;
+    std::optional<std::string> driver_failure; ///< the probe crashed or hung
+    DriverSettings driver_settings;
+    Host host;
+    bool gpu_required = false;
+
+    std::optional<PinFacts> pin;
+    std::optional<ToolkitFacts> toolkit;
+    std::optional<ShellFacts> shell;
+    std::optional<PythonFacts> python;
+    std::optional<Program> program;
+    std::optional<std::vector<LoadedLibrary>> process;
+    std::optional<Trial> trial;
+
+    /// Where libraries that something lacks can be found on this machine, by soname.
+    std::map<std::string, fs::path> copies;
+
+    /// Why CUDA did not start, from the smoke test or else the probe.
+    int start_error() const {
+        return trial && trial->report.error != cuda_success ? trial->report.error
+                                                            : driver.start_error;
+    }
+};
+
+} // namespace cudaenv

@@ -1,0 +1,47 @@
+#include "doctor/finding.hpp"
+
+#include "base/ranges.hpp"
+
+namespace cudaenv {
+namespace {
+
+bool follows_from(FindingId effect, FindingId cause) {
+    using enum FindingId;
+    switch (cause) {
+    case stub_driver:
+    case compat_driver:
+    case driver_mismatch:
+    case wsl_linux_driver:
+        return has(std::array{no_gpu, gpu_unusable, driver_too_old, ptx_newer_than_driver,
+                              smoke_failed, library_failed},
+                   effect);
+    case driver_too_old:
+        return has(std::array{gpu_unusable, ptx_newer_than_driver, smoke_failed, library_failed},
+                   effect);
+    case toolkit_incomplete:
+    case toolkit_mixed:
+    case toolkit_dropped_gpu:
+    case glibc_headers:
+    case gpu_unusable:
+        return effect == smoke_failed || effect == library_failed;
+    default:
+        return false;
+    }
+}
+
+} // namespace
+
+Findings root_causes(const Findings& findings) {
+    Findings result;
+    for (const auto& finding : findings) {
+        const auto explains = [&](const Finding& other) {
+            return other.severity == Severity::error && follows_from(finding.id, other.id);
+        };
+        if (std::ranges::none_of(findings, explains))
+            add_once(result, finding);
+    }
+    std::ranges::stable_sort(result, {}, &Finding::severity);
+    return result;
+}
+
+} // namespace cudaenv

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "doctor/facts.hpp"
+
+namespace cudaenv {
+
+/// The driver, the GPUs and the host. A stated machine stands in for the first two.
+Facts gather_machine(const Store& store, const Environment& environment,
+                     const std::optional<Machine>& stated);
+
+/// The toolkit in force: the pinned one, or else whatever the environment points to.
+struct Subject {
+    std::optional<Selection> selection;
+    std::optional<PinFacts> pin;
+    Environment switched; ///< in which to try it
+};
+Subject find_subject(const Store& store, const Environment& environment, const fs::path& folder);
+
+ToolkitFacts gather_toolkit(const Selection& selection, const Store& store,
+                            const Environment& switched);
+ShellFacts gather_shell(const std::optional<Selection>& selection, const Store& store,
+                        const Environment& environment, const fs::path& folder);
+PythonFacts gather_python(const PythonEnvironment& python, const Store& store,
+                          const Environment& environment);
+
+/// The CUDA libraries among a process's files.
+std::vector<LoadedLibrary> cuda_libraries_among(const std::vector<fs::path>& files,
+                                                const Registry& registry);
+
+/// Looks in every toolkit and in the wheels for a library.
+std::optional<fs::path> find_copy(const std::string& soname, const Store& store,
+                                  const std::optional<PythonEnvironment>& python);
+
+/// Fills in `copies` for all that the program and the Python environment lack.
+void gather_copies(Facts& facts, const Store& store,
+                   const std::optional<PythonEnvironment>& python);
+
+/// The folder of the toolkit that an nvcc belongs to, looking through wrapper scripts.
+fs::path toolkit_of_nvcc(const fs::path& nvcc, const Environment& environment);
+
+} // namespace cudaenv

@@ -1,0 +1,85 @@
+#include "doctor/recommend.hpp"
+
+#include "base/ranges.hpp"
+#include "os/folders.hpp"
+#include "registry/queries.hpp"
+#include "store/layout.hpp"
+
+namespace cudaenv {
+
+Recommendation recommend(const Machine& machine, const std::optional<Framework>& framework,
+                         const std::optional<Version>& gcc, const Registry& registry) {
+    const auto accepts_gcc = [&](const Series& series) {
+        return !gcc || Compiler{*gcc}.is_within(series.working_gcc.value_or(series.gcc));
+    };
+    // Lower is better. Working at all comes first; a compiler can be fetched, so it comes last.
+    const auto rank = [&](const Series& series) {
+        const Fit fit = fit_of(registry, series.version, machine);
+        return std::tuple(
+            fit >= Fit::dropped_gpu, framework && framework->cuda.major() != series.version.major(),
+            fit == Fit::predates_gpu, framework && !framework->cuda.covers(series.version),
+            fit == Fit::newer_than_driver, !accepts_gcc(series));
+    };
+    const auto& all = registry.series();
+    const Series& best =
+        *std::min_element(all.rbegin(), all.rend(),
+                          [&](const Series& a, const Series& b) { return rank(a) < rank(b); });
+    const Fit fit = fit_of(registry, best.version, machine);
+    if (fit >= Fit::dropped_gpu)
+        throw Error("no toolkit suits {}", machine.describe())
+            .with_hint("upgrade the driver, or leave the oldest GPU out");
+
+    Recommendation result{best.version};
+    for (const auto& gpu : machine.gpus)
+        add_once(result.reasons, support_for(best.architectures, gpu.capability) == Support::native
+                                     ? format("it targets the {}", gpu.describe())
+                                     : format("it predates the {}, so its libraries may fail there",
+                                              gpu.describe()));
+    if (machine.gpus.empty())
+        result.reasons.emplace_back(
+            "there is no GPU here to go by; state one with --gpu and --driver");
+    if (const auto& cuda = machine.driver_cuda)
+        result.reasons.push_back(
+            format("the driver fully supports CUDA up to {}{}", *cuda,
+                   best.version > *cuda ? ", so build with machine code for the GPU" : ""));
+    if (framework)
+        result.reasons.push_back(
+            format("{} was built for CUDA {}{}", framework->describe(), framework->cuda,
+                   framework->cuda.covers(best.version)
+                       ? ""
+                       : ", which does not suit this machine: install another build of it"));
+    if (gcc)
+        result.reasons.push_back(
+            accepts_gcc(best) ? format("its nvcc accepts your gcc {}", *gcc)
+                              : format("its nvcc refuses your gcc {}: add --gcc auto", *gcc));
+    return result;
+}
+
+std::optional<Package> toolkit_for(const Program& program, const Store& store) {
+    auto toolkits = store.packages(Product::cuda);
+    std::erase_if(toolkits, [&](const Package& toolkit) {
+        const Layout layout = layout_of(toolkit);
+        const auto provides = [&](const Dependency& need) {
+            return component_with(store.registry(), need.soname) == nullptr ||
+                   (need.path && need.route < Route::cache && need.route != Route::library_path) ||
+                   is_cuda_library(store.registry(), need.needed_by.filename().native()) ||
+                   std::ranges::any_of(layout.grafts, [&](const Graft& graft) {
+                       return graft.part == Part::libraries &&
+                              os::is_file(graft.from / need.soname);
+                   });
+        };
+        const bool related = program.usable_series.empty()
+                                 ? program.cuda && program.cuda->covers(toolkit.version)
+                                 : program.usable_series.front() <= toolkit.version.series();
+        return !related || !std::ranges::all_of(program.dependencies, provides);
+    });
+    if (toolkits.empty())
+        return std::nullopt;
+    // Its own series if that is here, else the newest: a later runtime serves an earlier program.
+    const auto own = std::find_if(toolkits.rbegin(), toolkits.rend(), [&](const Package& toolkit) {
+        return program.cuda && program.cuda->covers(toolkit.version);
+    });
+    return own != toolkits.rend() ? *own : toolkits.back();
+}
+
+} // namespace cudaenv

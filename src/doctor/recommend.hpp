@@ -1,0 +1,19 @@
+#pragma once
+
+#include "doctor/facts.hpp"
+
+namespace cudaenv {
+
+struct Recommendation {
+    Version series;
+    Strings reasons;
+};
+
+/// The toolkit that best suits the GPUs, the driver, a framework and the default gcc together.
+Recommendation recommend(const Machine& machine, const std::optional<Framework>& framework,
+                         const std::optional<Version>& gcc, const Registry& registry);
+
+/// The toolkit here that has the libraries a program needs, nearest to the one it was built with.
+std::optional<Package> toolkit_for(const Program& program, const Store& store);
+
+} // namespace cudaenv
