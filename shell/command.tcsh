@@ -1,7 +1,10 @@
 # Sourced by the `cudaenv` alias: tcsh has no functions.
 if (" $argv:q " =~ " shell "* || " $argv:q " =~ " use "*"--shell "*) then
-    env CUDAENV_HOOK=eval:tcsh $_cudaenv_program:q $argv:q | source /dev/stdin
+    set _cudaenv_result = 0
+    (env CUDAENV_HOOK=eval:tcsh $_cudaenv_program:q $argv:q || echo "set _cudaenv_result = $status") | source /dev/stdin
 else
     env CUDAENV_HOOK=tcsh $_cudaenv_program:q $argv:q
+    set _cudaenv_result = $status
 endif
 source $_cudaenv_prefix:q/share/cudaenv/hook.tcsh
+set status = $_cudaenv_result

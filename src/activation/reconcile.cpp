@@ -73,7 +73,7 @@ std::optional<Strings> follow_pins(Environment& environment, Record& record, con
     const auto stamp = sites.empty() ? "" : stamp_of(sites, store, environment, shell_id);
     const bool still_there =
         !record.is_switched() || os::is_folder(record.assignments.front().ours);
-    if (!stamp.empty() && std::exchange(record.stamp, stamp) == stamp && still_there) {
+    if (std::exchange(record.stamp, stamp) == stamp && !stamp.empty() && still_there) {
         record.repair(environment);
         return std::nullopt;
     }

@@ -24,6 +24,14 @@ Version settle_series(const Version& cuda, const MachineOptions& machine, const 
                : best_series(candidates, machine.gather(session).machine, session.registry());
 }
 
+/// The best of the series that would serve; just "12" where that is simply the newest 12.x.
+Version loosest_request(const std::vector<Version>& usable, const Machine& machine,
+                        const Registry& registry) {
+    const Version best = best_series(usable, machine, registry);
+    const bool is_whole_major = best.major() >= 11 && usable.front() == Version{best.major(), 0};
+    return is_whole_major && best == usable.back() ? best.first(1) : best;
+}
+
 Needs needs_of_python(const MachineOptions& machine, const Session& session) {
     const auto python = python_in_use(session);
     const auto frameworks =
@@ -63,7 +71,7 @@ Needs needs_of(const Program& program, const MachineOptions& machine, const Sess
         needs.pin.versions[Product::cuda] =
             usable.empty()
                 ? *program.cuda
-                : best_series(usable, machine.gather(session).machine, session.registry());
+                : loosest_request(usable, machine.gather(session).machine, session.registry());
 
     for (const auto& need : program.dependencies) {
         if (is_cuda_library(session.registry(), need.needed_by.filename().native()))

@@ -128,7 +128,8 @@ Findings check_host_compiler(const Facts& facts, const Registry& /*registry*/) {
                  format("none that old can be fetched; if you can get one, put it on PATH as "
                         "gcc-{0} and g++-{0}",
                         *toolkit->gcc_limit)}};
-    return {{host_compiler, error, message,
+    // A stated machine may well have another gcc than this one.
+    return {{host_compiler, facts.machine.is_stated ? warning : error, message,
              format("run `cudaenv use {} --gcc auto{}`, which gets one for nvcc alone", version,
                     facts.pin ? facts.pin->use_flags : "")}};
 }

@@ -56,7 +56,7 @@ fs::path toolkit_of_nvcc(const fs::path& nvcc, const Environment& environment) {
     if (os::read_start(nvcc, 2) == "#!") {
         const auto steps = ask_nvcc(nvcc, {"--dryrun", "-E", "-x", "cu", "/dev/null"}, environment);
         if (const auto here = before(after(steps.errors, "#$ _HERE_="), "\n"); !here.empty())
-            return toolkit_home_near(os::real_path(here));
+            return toolkit_home_near(os::real_path(here).parent_path());
     }
     const bool has_profile = os::is_file(nvcc.parent_path() / "nvcc.profile");
     return toolkit_home_near(has_profile ? os::real_path(nvcc.parent_path()) : os::real_path(nvcc));

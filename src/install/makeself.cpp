@@ -37,7 +37,12 @@ public:
             os::notice("this runfile carries no checksum either, so only its structure is checked");
     }
 
-    void add(std::string_view bytes) { digest_ ? digest_->add(bytes) : crc_.add(bytes); }
+    void add(std::string_view bytes) {
+        if (digest_)
+            digest_->add(bytes);
+        else if (header_.crc)
+            crc_.add(bytes);
+    }
 
     void finish() {
         if (digest_ ? digest_->finish() != expected()

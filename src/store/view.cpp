@@ -65,6 +65,25 @@ void drop_bundled(Links& links, Product library) {
     });
 }
 
+/// nvcc asks the gcc on PATH for its version before it reads its profile, and then parses the
+/// headers as that gcc would. So a line in the profile is not enough: bin/nvcc becomes a script
+/// that starts the real one from a second bin, which holds the compiler and goes first on PATH.
+void add_host_compiler(Links& links, const fs::path& view, const Compiler& compiler) {
+    const fs::path second_bin = "nvcc-bin";
+    for (const auto& [place, target] : Links(links))
+        if (place.parent_path() == "bin")
+            links[second_bin / place.filename()] = target;
+    links[second_bin / "nvcc.profile"] = "../bin/nvcc.profile";
+    links[second_bin / "gcc"] = compiler.gcc;
+    links[second_bin / "g++"] = compiler.gxx;
+    links.erase("bin/nvcc");
+    os::File::create(view / "bin/nvcc", os::Mode::executable).write(R"sh(#!/bin/sh
+self=$(readlink -f -- "$0")
+bin=${self%/bin/nvcc}/nvcc-bin
+PATH=$bin:$PATH exec "$bin/nvcc" "$@"
+)sh");
+}
+
 } // namespace
 
 fs::path assemble(const Store& store, const Package& toolkit, const std::vector<Package>& libraries,
@@ -93,13 +112,10 @@ fs::path assemble(const Store& store, const Package& toolkit, const std::vector<
         }
         if (links.contains("bin/cicc") && !links.contains("nvvm"))
             links["nvvm/bin/cicc"] = links["bin/cicc"];
-        auto profile = nvcc_profile(links.contains(place_of(Part::headers) / "cccl"));
-        if (compiler) {
-            links["host-compiler/gcc"] = compiler->gcc;
-            links["host-compiler/g++"] = compiler->gxx;
-            profile += "PATH += $(TOP)/host-compiler:\n";
-        }
-        os::File::create(view / "bin/nvcc.profile").write(profile);
+        os::File::create(view / "bin/nvcc.profile")
+            .write(nvcc_profile(links.contains(place_of(Part::headers) / "cccl")));
+        if (compiler)
+            add_host_compiler(links, view, *compiler);
         return links;
     });
 }

@@ -1,0 +1,16 @@
+find_package(doctest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${sources})
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(unit-tests PRIVATE -O0) # they take longer to compile than to run
+target_link_libraries(unit-tests PRIVATE cudaenv_doctor cudaenv_install doctest::doctest)
+add_test(NAME unit COMMAND unit-tests)
+
+if(CUDAENV_FUZZ)
+    foreach(reader runfile manifest binary text)
+        add_executable(fuzz-${reader} fuzz/${reader}.cpp)
+        target_link_libraries(fuzz-${reader} PRIVATE cudaenv_activation cudaenv_install)
+        target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+    endforeach()
+endif()

@@ -1,0 +1,8 @@
+#include "install/manifest.hpp"
+
+#include "fuzz.hpp"
+
+void cudaenv::read_input(std::string_view bytes) {
+    parse_index(bytes);
+    parse_manifest(bytes, "root/", os::Platform::x86_64, "input");
+}

@@ -1,0 +1,20 @@
+#include "activation/record.hpp"
+#include "fuzz.hpp"
+#include "pin/lock_file.hpp"
+#include "store/discovery.hpp"
+
+void cudaenv::read_input(std::string_view bytes) {
+    Environment environment;
+    environment.set("PATH", "/t/bin:/usr/bin");
+    environment.set("CUDAENV_STATE", std::string(bytes));
+    without_switch(environment);
+    paths_in_modulefile(bytes);
+    edit_full_pin(bytes, {{{Product::cuda, {12, 4}}}});
+    edit_short_pin(bytes, {});
+    if (bytes.size() % 3 == 0)
+        parse_short_pin(bytes, "input");
+    else if (bytes.size() % 3 == 1)
+        parse_full_pin(bytes, "input");
+    else
+        LockFile::parse(bytes, "input");
+}

@@ -1,0 +1,143 @@
+"""What only a real GPU can show. Run with `-s` to see cudaenv's own words."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from builds import FURTHER, MEASURED, build_all
+from support import finding, ids, write
+
+pytestmark = pytest.mark.gpu
+
+MATRIX = """import sys, torch
+a = torch.full((64, 64), 2.0, device="cuda")
+print((a @ a)[0, 0].item(), flush=True)
+sys.stdin.read()
+"""
+EXTENSION = """import torch
+from torch.utils.cpp_extension import CUDA_HOME, load_inline
+cuda = '''#include <cuda_runtime.h>
+__global__ void twice(float* x) { x[threadIdx.x] *= 2; }
+extern "C" void run(float* x) { twice<<<1, 4>>>(x); }'''
+path = load_inline("twice", [], [cuda], is_python_module=False, no_implicit_headers=True)
+import ctypes
+x = torch.ones(4, device="cuda")
+ctypes.CDLL(path).run(ctypes.c_void_p(x.data_ptr()))
+print(CUDA_HOME, x.sum().item())
+"""
+
+
+@pytest.fixture(autouse=True)
+def driver_folders(box):
+    """Some machines reach their driver only through the library path."""
+    folders = [f for f in os.environ.get("LD_LIBRARY_PATH", "").split(":") if Path(f, "libcuda.so.1").exists()]
+    if folders:
+        box.env["LD_LIBRARY_PATH"] = ":".join(folders)
+    box.env["CUDAENV_HOOK"] = "sh"
+
+
+@pytest.fixture
+def hopper(box):
+    machine = box.json("machine")
+    if machine["gpus"][0]["capability"] != "9.0" or not machine["driver"].startswith("580."):
+        pytest.skip("expects a Hopper GPU with a 580 driver")
+
+
+@pytest.fixture
+def pytorch(box):
+    found = subprocess.run(["python3", "-c", "import sys, torch; print(sys.prefix, torch.version.cuda)"], capture_output=True, text=True)
+    if found.returncode or "None" in found.stdout:
+        pytest.skip("python3 has no CUDA build of PyTorch")
+    prefix, cuda = found.stdout.split()
+    box.env.update(VIRTUAL_ENV=prefix, PATH=f"{prefix}/bin:{box.env['PATH']}", CUDAENV_DISCOVER="/usr/local")
+    return prefix, cuda
+
+
+def shown(box, *arguments, **options):
+    print(f"\n$ cudaenv {' '.join(map(str, arguments))}\n{box.run(*arguments, **options).stdout}")
+    return box.json(*arguments, **options)
+
+
+@pytest.mark.parametrize("version, compiler", [("13.0", "nvcc"), ("12.4", "nvcc"), ("9.2", "nvrtc")])
+def test_use_and_doctor_verify(box, real, hopper, version, compiler):
+    home = real(version)
+    for report in (box.json("use", version), shown(box, "doctor")):
+        smoke = report["smoke"]
+        assert (report["verdict"], smoke["compiler"], smoke["runtime"]) == ("verified", compiler, version)
+        assert any(l["path"].startswith(f"{home.resolve()}/") and "libcudart" in l["path"] for l in smoke["loaded"])
+    assert ids(report) == (["toolkit-predates-gpu", "library-untested"] if version == "9.2" else [])
+
+
+def test_deep_finds_the_call_that_fails_under_9_2(box, real, hopper):
+    real("9.2"), box.pin("", "9.2")
+    report = box.json("doctor", "--deep", code=1)
+    print(report["findings"])
+    assert "cublasSsyrk" in finding(report, "library-failed")["message"]
+    assert "toolkit-predates-gpu" in ids(report, "error")
+
+
+def test_a_toolkit_newer_than_the_driver(box, real, hopper):
+    real("13.2")
+    report = shown(box, "use", "13.2")
+    assert (report["verdict"], ids(report)) == ("verified", ["ptx-newer-than-driver"])
+
+
+def test_the_stub_driver_and_a_hidden_gpu(box, real):
+    stubs = box.folder / "stubs"
+    stubs.mkdir()
+    shutil.copy(real("12.4") / "lib64/stubs/libcuda.so", stubs / "libcuda.so.1")
+    box.pin("", "12.4")
+    path = ":".join(filter(None, [str(stubs), box.env.get("LD_LIBRARY_PATH")]))
+    assert ids(shown(box, "doctor", env={"LD_LIBRARY_PATH": path}, code=1)) == ["stub-driver"]
+    for value in ("", "99"):
+        report = shown(box, "doctor", env={"CUDA_VISIBLE_DEVICES": value})
+        assert (report["verdict"], ids(report)) == ("unverified", ["gpu-hidden"])
+
+
+def test_a_wrong_number_fails(box, real):
+    """The toolkit's nvcc is wrapped in a script that spoils the kernel first."""
+    home, spoilt = real("12.4"), box.folder / "spoilt"
+    write(spoilt / "bin/nvcc", f"#!/bin/sh\nsed -i 's/3 \\* i/4 * i/' kernel.cu\nexec {home}/bin/nvcc \"$@\"\n", True)
+    for name in ("include", "lib64", "version.json"):
+        (spoilt / name).symlink_to(home / name)
+    box.run("link", spoilt)
+    assert "wrong number" in finding(shown(box, "use", "12.4", code=1), "smoke-failed")["message"]
+
+
+def test_predictions_agree_with_what_happens(box, real):
+    cases = [case[:2] for case in MEASURED] + [(v, units) for v in FURTHER for units in FURTHER[v]]
+    disagreements = []
+    for (version, units), app in zip(cases, build_all(real, cases)):
+        report = box.json("inspect", app)
+        outcomes = box.run("run", app, env={"CUDA_CACHE_DISABLE": 1}).stdout.split()
+        outcomes = [o for o, unit in zip(outcomes, units.split(" + ")) if "host" not in unit]
+        errors = set(outcomes) - {"cudaSuccess"}
+        verdicts = ["native", "jit"] if not errors else ["partial" if "cudaSuccess" in outcomes else "fails"]
+        if report["verdict"] not in verdicts or errors != {report["error"]} - {None}:
+            disagreements.append((version, units, report["verdict"], report["error"], outcomes))
+    print(f"{len(cases) - len(disagreements)} of {len(cases)} predictions agree")
+    assert disagreements == []
+
+
+@pytest.mark.parametrize("version", ["12.4", "13.2"])
+def test_pytorch_keeps_its_own_libraries(box, real, pytorch, version):
+    real(version), box.pin("", version)
+    command = ["cudaenv", "exec", "--", "python3", "-c", MATRIX]
+    with subprocess.Popen(command, env=box.env, cwd=box.work, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline() == b"256.0\n"
+        loaded = {l["path"] for l in shown(box, "doctor", "--pid", child.pid)["process"]}
+        maps = Path(f"/proc/{child.pid}/maps").read_text().split()
+    assert {m for m in maps if Path(m).name.startswith(("libcublas", "libcudart", "libcudnn"))} <= loaded
+    own = {path for path in loaded if not Path(path).name.startswith(("libcuda.so", "libnvidia-"))}
+    assert own and all(path.startswith(os.path.realpath(pytorch[0])) for path in own)
+
+
+def test_a_pytorch_extension_builds_with_the_chosen_toolkit(box, pytorch):
+    box.run("use", "--for", "python")
+    assert (box.work / ".cuda-version").read_text().strip() == pytorch[1]
+    report = shown(box, "doctor")
+    assert report["verdict"] == "verified" and ids(report) == ids(report, "note")
+    output = box.run("exec", "--", "python3", write(box.work / "build.py", EXTENSION)).stdout
+    assert output.split()[-2:] == [box.run("prefix").stdout.strip(), "8.0"]

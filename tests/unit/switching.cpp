@@ -1,0 +1,80 @@
+#include "activation/record.hpp"
+#include "dice.hpp"
+
+#include <doctest/doctest.h>
+
+namespace cudaenv {
+namespace {
+
+Environment random_environment(Dice& dice) {
+    Environment environment;
+    for (const auto* variable : {"PATH", "LD_LIBRARY_PATH", "CUDA_HOME", "XLA_FLAGS"})
+        if (dice.below(4) > 0)
+            environment.set(variable, dice.string_of({":", " ", "/a/bin", "/b/bin", "/a/lib",
+                                                      "/usr/bin", "%3b;,", "\n'"},
+                                                     6));
+    return environment;
+}
+
+Change random_change(Dice& dice) {
+    const auto home = dice.pick({"/a", "/b", "/with space;,%"});
+    return {{{"CUDA_HOME", home}},
+            {{"PATH", home + "/bin"},
+             {"LD_LIBRARY_PATH", home + "/lib"},
+             {"XLA_FLAGS", "--dir=" + home}}};
+}
+
+/// Through the environment variable, as between two prompts.
+void switch_by(const Change& change, Environment& environment) {
+    environment = without_switch(environment);
+    Record record;
+    record.apply(change, environment);
+    record.save(environment);
+}
+
+} // namespace
+
+TEST_CASE("any run of switches is undone exactly") {
+    Dice dice(3);
+    for (int round = 0; round < 2000; ++round) {
+        const Environment start = random_environment(dice);
+        Environment environment = start;
+        for (auto count = dice.below(4); count > 0; --count) {
+            const auto change = random_change(dice);
+            switch_by(change, environment);
+            REQUIRE(environment.value("PATH").starts_with(change.prefixes.front().value));
+            Environment repaired = environment;
+            Record::of(environment).repair(repaired);
+            REQUIRE(repaired == environment);
+        }
+        REQUIRE(without_switch(environment) == start);
+    }
+}
+
+TEST_CASE("edits made during a switch outlive it") {
+    Dice dice(4);
+    for (int round = 0; round < 500; ++round) {
+        Environment model;
+        model.set("PATH", dice.pick({"/usr/bin", "/a/bin:/usr/bin", "/usr/bin:/b/bin"}));
+        Environment environment = model;
+        for (int step = 0; step < 10; ++step) {
+            const auto action = dice.below(3);
+            for (auto* edited : {&model, &environment})
+                if (const auto path = edited->value("PATH"); action < 2)
+                    edited->set("PATH", action == 0 ? format("/{}:{}", step, path)
+                                                    : format("{}:/{}", path, step));
+            if (action == 2)
+                switch_by(random_change(dice), environment);
+        }
+        REQUIRE(without_switch(environment) == model);
+    }
+}
+
+TEST_CASE("a forged record cannot name anything but a variable") {
+    Environment environment;
+    environment.set("CUDAENV_STATE", "1;s,$(reboot),x,y;p,PATH,,0,0,u;s");
+    CHECK_FALSE(Record::of(environment).is_switched());
+    CHECK(without_switch(environment) == Environment{});
+}
+
+} // namespace cudaenv
