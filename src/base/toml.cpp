@@ -4,12 +4,38 @@
 
 namespace cudaenv {
 
+namespace {
+
+/// toml++ 3.3 has undefined behaviour when it looks for white space and finds a letter that is not
+/// ASCII. Such letters belong in strings and comments only, so they are refused elsewhere first.
+void check_letters(std::string_view text, std::string_view origin) {
+    char open = '\0'; // a quote, or '#'
+    bool escaped = false;
+    bool after_escape = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (static_cast<unsigned char>(c) >= 0x80 && (open == '\0' || after_escape))
+            throw Error("{}, line {}: a character that is not ASCII, such as a curly quote, stands "
+                        "outside a string",
+                        origin, std::ranges::count(text.substr(0, at), '\n') + 1);
+        if (open == '\0' && (c == '"' || c == '\'' || c == '#'))
+            open = c;
+        else if (!escaped && c == (open == '#' ? '\n' : open))
+            open = '\0';
+        escaped = open == '"' && c == '\\' && !escaped;
+        after_escape = escaped || (after_escape && trim({&c, 1}).empty());
+    }
+}
+
+} // namespace
+
 toml::table parse_toml(std::string_view bytes, std::string_view origin) {
     constexpr std::ptrdiff_t most_dots = 200; // toml++ recurses once for each part of a dotted key
     const auto text = decode_text(bytes);
     for (const auto& line : split(text, '\n'))
         if (!trim(line).starts_with('#') && std::ranges::count(before(line, "="), '.') > most_dots)
             throw Error("{} has a key of more than {} parts", origin, most_dots);
+    check_letters(text, origin);
     try {
         return toml::parse(text);
     } catch (const toml::parse_error& error) {

@@ -19,6 +19,9 @@ class Clean final : public Command {
                     freed += os::size_of(file);
             store.recover();
             os::remove_tree(store.cache());
+            for (const auto& name : os::list(store.views()))
+                if (name.starts_with('.')) // never finished; build folders may name the others
+                    os::remove_tree(store.views() / name);
         }
         session.print(format("freed {}\n", human_size(freed)));
         return exit_done;

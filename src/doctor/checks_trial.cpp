@@ -54,8 +54,8 @@ Findings check_library_calls(const Facts& facts, const Registry& registry) {
     }
     if (!untested.empty())
         findings.push_back({library_untested, warning,
-                            format("{} were not tried: the driver would first have to compile them "
-                                   "for this GPU, which takes minutes",
+                            format("no call was tried in {}: the driver would first have to "
+                                   "compile the library for this GPU, which takes minutes",
                                    join(untested, ", ")),
                             "run `cudaenv doctor --deep`"});
     return findings;

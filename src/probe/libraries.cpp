@@ -20,7 +20,8 @@ void expect(const char* function, const GpuArray<float>& result, const Floats& e
         throw Error("{} gave wrong numbers", function);
 }
 
-// Ssyrk as well as Sgemm: in old toolkits it has no PTX, and fails on GPUs where Sgemm works.
+// Both calls are always made: with a toolkit older than the GPU they fail in different ways, and
+// Ssyrk's is the one that people know from their programs' errors.
 void try_cublas(const SharedLibrary& runtime, const SharedLibrary& cublas) {
     constexpr int n = 64;
     constexpr std::size_t cells = std::size_t{n} * n;
@@ -29,18 +30,29 @@ void try_cublas(const SharedLibrary& runtime, const SharedLibrary& cublas) {
     void* handle = nullptr;
     must(cublas, "cublasCreate_v2", &handle);
     const GpuArray a(runtime, Floats(cells, 2));
-    const GpuArray product(runtime, Floats(cells, 0));
-    must(cublas, "cublasSgemm_v2", handle, plain, plain, n, n, n, &one, a.data(), n, a.data(), n,
-         &zero, product.data(), n);
-    expect("cublasSgemm", product, Floats(cells, 4 * n));
-
-    const GpuArray triangle(runtime, Floats(cells, 0));
-    must(cublas, "cublasSsyrk_v2", handle, lower_triangle, plain, n, n, &one, a.data(), n, &zero,
-         triangle.data(), n);
-    Floats expected(cells);
-    for (std::size_t cell = 0; cell < cells; ++cell)
-        expected[cell] = cell % n >= cell / n ? 4 * n : 0;
-    expect("cublasSsyrk", triangle, expected);
+    Strings failures;
+    const auto attempt = [&](const auto& call) {
+        try {
+            call(GpuArray(runtime, Floats(cells, 0)));
+        } catch (const Error& error) {
+            failures.emplace_back(error.what());
+        }
+    };
+    attempt([&](const GpuArray<float>& product) {
+        must(cublas, "cublasSgemm_v2", handle, plain, plain, n, n, n, &one, a.data(), n, a.data(),
+             n, &zero, product.data(), n);
+        expect("cublasSgemm", product, Floats(cells, 4 * n));
+    });
+    attempt([&](const GpuArray<float>& triangle) {
+        must(cublas, "cublasSsyrk_v2", handle, lower_triangle, plain, n, n, &one, a.data(), n,
+             &zero, triangle.data(), n);
+        Floats expected(cells);
+        for (std::size_t cell = 0; cell < cells; ++cell)
+            expected[cell] = cell % n >= cell / n ? 4 * n : 0;
+        expect("cublasSsyrk", triangle, expected);
+    });
+    if (!failures.empty())
+        throw Error("{}", join(failures, ", and "));
 }
 
 void try_cufft(const SharedLibrary& runtime, const SharedLibrary& cufft) {

@@ -77,7 +77,7 @@ def build(toolkit, version, units):
         sh(nvcc, *kind, *nvcc_flags(unit), source, "-o", inputs[-1], cwd=folder)
     calls = "".join(f"cudaError_t u{i}(); puts(cudaGetErrorName(u{i}()));" for i in range(len(parts)))
     write(folder / "main.cpp", f"#include <cuda_runtime_api.h>\n#include <stdio.h>\nint main() {{ {calls} }}")
-    link = ["-cudart=shared", "-Xlinker=-rpath,\\$ORIGIN", *nvcc_flags(parts[0])]
+    link = ["-cudart=shared", *nvcc_flags(parts[0])]
     sh(nvcc, *link, "main.cpp", *inputs, "-o", "app", cwd=folder)
     return folder / "app"
 

@@ -122,8 +122,10 @@ def test_random_sequences_agree_with_a_model(world, shell, seed):
             script.do("deactivate" if venv else activate)
             venv = not venv
         elif action == "in" and len(stack) < 4:
-            stack.append(rng.choice([n for n in ("A", "B", "plain") if [n] != stack[-1:]]))
-            script.do(f"micromamba activate {stack[-1]}")
+            name = rng.choice([n for n in ("A", "B", "plain") if [n] != stack[-1:]])
+            script.do(f"micromamba activate {name}")
+            # Activating the environment that one came from counts as going back to it.
+            stack = stack[:-1] if stack[-2:-1] == [name] else [*stack, name]
         elif action == "out" and stack:
             stack.pop()
             script.do("micromamba deactivate")

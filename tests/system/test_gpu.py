@@ -109,9 +109,13 @@ def test_a_wrong_number_fails(box, real):
 def test_predictions_agree_with_what_happens(box, real):
     cases = [case[:2] for case in MEASURED] + [(v, units) for v in FURTHER for units in FURTHER[v]]
     disagreements = []
+    for version in FURTHER:
+        real(version)
     for (version, units), app in zip(cases, build_all(real, cases)):
-        report = box.json("inspect", app)
-        outcomes = box.run("run", app, env={"CUDA_CACHE_DISABLE": 1}).stdout.split()
+        path = ":".join(filter(None, [str(app.parent), box.env.get("LD_LIBRARY_PATH")]))
+        env = {"LD_LIBRARY_PATH": path, "CUDA_CACHE_DISABLE": 1}
+        report = box.json("inspect", app, env=env)
+        outcomes = box.run("run", app, env=env).stdout.split()
         outcomes = [o for o, unit in zip(outcomes, units.split(" + ")) if "host" not in unit]
         errors = set(outcomes) - {"cudaSuccess"}
         verdicts = ["native", "jit"] if not errors else ["partial" if "cudaSuccess" in outcomes else "fails"]
