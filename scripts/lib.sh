@@ -9,7 +9,7 @@ top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
         nlohmann-json3-dev libelf-dev zlib1g-dev libzstd-dev liblz4-dev liblzma-dev libarchive-dev
         libcurl4-openssl-dev libssl-dev ca-certificates)
     test_packages=(doctest-dev python3-pytest python3-pytest-xdist python3-venv make zsh fish tcsh dash
-        direnv lmod makeself xz-utils bzip2 openssl slurm-wlm munge)
+        direnv lmod makeself xz-utils bzip2 openssl slurm-wlm munge curl time)
     check_packages=(clang clang-format clang-tidy libclang-rt-dev shellcheck black pyflakes3)
 }
 
@@ -40,6 +40,11 @@ install_packages() {
         say "could not install them; have an administrator run: apt-get install ${missing[*]}"
         return 1
     fi
+}
+
+# Debian's pytest belongs to /usr/bin/python3, which need not be the first on PATH.
+test_python() {
+    /usr/bin/python3 -c 'import pytest, xdist' 2>/dev/null && echo /usr/bin/python3 || echo python3
 }
 
 # build FOLDER [CMAKE_OPTION...]. A new folder is built a source folder at a time, which is faster.

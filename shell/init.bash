@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.sh sets _cudaenv_program
 # `cd project && make` must get the project's toolkit, so the hook follows each change of folder.
 # A function that was there before, such as another tool's cd, still runs.
 for _cudaenv_name in cd pushd popd; do

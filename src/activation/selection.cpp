@@ -81,14 +81,14 @@ LockedChoice apply_lock(Choice choice, const Store& store) {
     const PinSite site = choice.site.value_or(PinSite{});
     const auto lock = choice.pin.is_system() ? std::nullopt : read_lock(site);
     if (!lock)
-        return {choice};
+        return {std::move(choice)};
     if (const auto conflict = lock->conflict_with(choice.pin, store.registry()))
         return {choice,
                 format("{} is ignored: {}; run `cudaenv lock`", lock_path(site), *conflict)};
     for (auto& [product, version] : choice.pin.versions)
         if (const auto* locked = lock->find(product))
             version = locked->version;
-    return {choice};
+    return {std::move(choice)};
 }
 
 bool Selection::has_nvcc() const {

@@ -127,9 +127,8 @@ private:
             else if (std::string_view(name) == "__nv_relfatbin")
                 relocatable.push_back(locate(header.sh_offset, header.sh_size));
         }
-        // Once relocatable code has been device-linked, the result in .nv_fatbin is what runs.
-        if (object_.fat_binaries.empty())
-            object_.fat_binaries = std::move(relocatable);
+        (object_.fat_binaries.empty() ? object_.fat_binaries : object_.linked_sources) =
+            std::move(relocatable);
     }
 
     const os::File& file_;

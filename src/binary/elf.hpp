@@ -25,6 +25,7 @@ struct ElfObject {
     std::optional<std::string> runpath;
     Extent whole;
     std::vector<Extent> fat_binaries;
+    std::vector<Extent> linked_sources; ///< relocatable code that is linked into the above
 
     /// Whether this machine's processor can run it.
     bool is_native() const;

@@ -193,8 +193,19 @@ Strings GpuCode::targets(Image::Kind kind) const {
 void read_gpu_code(const os::File& file, const ElfObject& object, GpuCode& code) {
     if (object.kind == ElfObject::Kind::cubin)
         read_cubin(file, object, code);
+    const auto earlier = code.containers.size();
     for (const auto& section : object.fat_binaries)
         SectionReader(file, code).read(section);
+
+    GpuCode relocatable;
+    for (const auto& section : object.linked_sources)
+        SectionReader(file, relocatable).read(section);
+    const auto own = std::span(code.containers).subspan(earlier);
+    const auto is_link_result = [](const Container& c) {
+        return c.has_kernels && !has(c.images, Image::Kind::ptx, &Image::kind);
+    };
+    if (auto* const linked = first_where(own, is_link_result))
+        linked->sources = std::move(relocatable.containers);
 }
 
 } // namespace cudaenv

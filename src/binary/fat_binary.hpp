@@ -25,6 +25,9 @@ struct Image {
 struct Container {
     std::vector<Image> images;
     bool has_kernels = true;
+
+    /// For the result of a device link: what the driver links anew if no image suits the GPU.
+    std::vector<Container> sources;
 };
 
 struct GpuCode {

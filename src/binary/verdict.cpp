@@ -24,7 +24,14 @@ std::variant<Image::Kind, Obstacle> choose_image(const Container& container,
             choice = Obstacle::ptx_too_new;
         }
     }
-    return choice;
+    if (container.sources.empty() || std::holds_alternative<Image::Kind>(choice))
+        return choice;
+    for (const auto& source : container.sources) {
+        const auto taken = choose_image(source, loading);
+        if (const auto* obstacle = std::get_if<Obstacle>(&taken))
+            return std::max(*obstacle, Obstacle::link_fails);
+    }
+    return Image::Kind::ptx;
 }
 
 } // namespace

@@ -11,7 +11,7 @@ constexpr auto names(Fate /*unused*/) {
 }
 
 /// Why code cannot be loaded.
-enum class Obstacle { no_image, ptx_too_new, jit_disabled };
+enum class Obstacle { no_image, link_fails, ptx_too_new, jit_disabled };
 
 /// What the driver would have to work with.
 struct Loading {

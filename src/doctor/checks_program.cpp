@@ -154,11 +154,11 @@ Forecast forecast(const Facts& facts, const Registry& registry) {
     else if (hides_all_gpus(facts))
         result.error = "cudaErrorNoDevice";
     else if (result.code.obstacle)
-        result.error =
-            std::array{is_ancient ? "cudaErrorInvalidDeviceFunction"
-                                  : "cudaErrorNoKernelImageForDevice",
-                       "cudaErrorUnsupportedPtxVersion", "cudaErrorJitCompilationDisabled"}
-                .at(static_cast<std::size_t>(*result.code.obstacle));
+        result.error = std::array{is_ancient ? "cudaErrorInvalidDeviceFunction"
+                                             : "cudaErrorNoKernelImageForDevice",
+                                  "cudaErrorSymbolNotFound", "cudaErrorUnsupportedPtxVersion",
+                                  "cudaErrorJitCompilationDisabled"}
+                           .at(static_cast<std::size_t>(*result.code.obstacle));
     return result;
 }
 

@@ -17,6 +17,7 @@ struct Capability {
     /// Whether machine code for this capability runs on `gpu`.
     bool runs_natively_on(Capability gpu) const { return major() == gpu.major() && sm <= gpu.sm; }
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 trips over the comparison with 0
     auto operator<=>(const Capability&) const = default;
 };
 

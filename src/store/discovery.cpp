@@ -38,8 +38,8 @@ std::vector<fs::path> paths_in_modulefile(std::string_view text) {
     for (auto line : split(text, '\n')) {
         for (const auto& [name, value] : variables)
             if (line.size() < longest_line)
-                line = replace_all(replace_all(line, format("${{{}}}", name), value), "$" + name,
-                                   value);
+                line = replace_all(replace_all(line, format("${{{}}}", name), value),
+                                   format("${}", name), value);
         std::ranges::replace_if(
             line,
             [](char c) {

@@ -48,14 +48,14 @@ FURTHER = {
         "-rdc=true 80/sm_80", "-rdc=true 80/[sm_80,compute_80]", "-dlto -rdc=true -arch=sm_90",
     ],
     "12.8": [
-        "100/compute_100", "100a/sm_100a", "90a/sm_90a 100a/sm_100a", "120/sm_120 + 90/sm_90",
+        "-rdc=true 80/sm_80", "100/compute_100", "100a/sm_100a", "90a/sm_90a 100a/sm_100a", "120/sm_120 + 90/sm_90",
         "90/sm_90 -Xfatbin -compress-all + host 80/sm_80 -Xfatbin -compress-all", "70/sm_70 + 75/compute_75",
     ],
     "13.0": [
-        "90a/compute_90a", "100f/compute_100f", "121/sm_121 80/compute_80", "90/sm_90 --compress-mode=size",
+        "-rdc=true 80/sm_80", "-rdc=true 80/[sm_80,compute_80]", "90a/compute_90a", "100f/compute_100f", "121/sm_121 80/compute_80", "90/sm_90 --compress-mode=size",
         "75/sm_75 + 90/compute_90", "90/sm_90 + host 120/sm_120",
     ],
-    "13.2": ["90a/sm_90a", "80/sm_80", "100/compute_100", "90/sm_90 + 80/compute_80", "90/sm_90 + host", "80/compute_80 90/sm_90"],
+    "13.2": ["-rdc=true 80/[sm_80,compute_80]", "90a/sm_90a", "80/sm_80", "100/compute_100", "90/sm_90 + 80/compute_80", "90/sm_90 + host", "80/compute_80 90/sm_90"],
 }
 
 

@@ -121,7 +121,7 @@ def test_predictions_agree_with_what_happens(box, real):
         verdicts = ["native", "jit"] if not errors else ["partial" if "cudaSuccess" in outcomes else "fails"]
         if report["verdict"] not in verdicts or errors != {report["error"]} - {None}:
             disagreements.append((version, units, report["verdict"], report["error"], outcomes))
-    print(f"{len(cases) - len(disagreements)} of {len(cases)} predictions agree")
+    print(f"{len(cases) - len(disagreements)} of {len(cases)} predictions agree: {disagreements}")
     assert disagreements == []
 
 
