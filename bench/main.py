@@ -47,8 +47,8 @@ def hook_figures(box, label, setup="", rivals=()):
     candidates = {"true": in_bash(box, "", "x=$(/bin/true)"), "exec": in_bash(box, f"{setup}\ncd a", "x=$(cudaenv exec -- /bin/true)")}
     for name, init in setups.items():
         for kind, step in (("idle", PROMPT), ("switch", SWITCH)):
-            candidates[f"{name} {kind}"] = in_bash(box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 300 if name == "cudaenv" else 30)
-    times = medians(7, **candidates)
+            candidates[f"{name} {kind}"] = in_bash(box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 100 if name == "cudaenv" else 10)
+    times = medians(21, **candidates)
     print(label)
     for name, seconds in times.items():
         show(name, seconds, times["true"], "$(/bin/true)")

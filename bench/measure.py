@@ -24,7 +24,7 @@ def timed(box, *command, before=lambda: None, **options):
     return run
 
 
-def in_bash(box, setup, step, count=300):
+def in_bash(box, setup, step, count=100):
     """The seconds that one step takes in a bash that is already running."""
     text = f'{setup}\nt=$EPOCHREALTIME; for ((i = 0; i < {count}; i++)); do {step}; done; echo "$t $EPOCHREALTIME"'
 

@@ -60,7 +60,7 @@ std::vector<Package> Store::managed(Product product) const {
     return found;
 }
 
-std::vector<Package> Store::packages(Product product) const {
+std::vector<Package> Store::packages(Product product, Provenance furthest) const {
     auto found = managed(product);
     const auto add_foreign = [&](const fs::path& home, Provenance provenance) {
         if (std::ranges::any_of(found, [&](const Package& p) {
@@ -76,9 +76,10 @@ std::vector<Package> Store::packages(Product product) const {
         for (const auto& root : settings_.roots())
             for (const auto& name : os::list(root / "links"))
                 add_foreign(os::real_path(root / "links" / name), Provenance::linked);
+    }
+    if (product == Product::cuda && furthest == Provenance::discovered)
         for (const auto& home : candidate_homes(settings_, module_path_))
             add_foreign(home, Provenance::discovered);
-    }
     sort_oldest_first(found);
     return found;
 }
@@ -97,7 +98,11 @@ std::optional<Package> Store::best(std::vector<Package> packages, const Version&
 
 std::optional<Package> Store::find(Product product, const Version& request,
                                    const std::optional<Version>& toolkit) const {
-    return best(packages(product), request, toolkit);
+    // Within a series, a toolkit that someone chose to install or link beats one that is merely
+    // there. That also spares most switches the search.
+    auto chosen = request.size() > 1 ? best(packages(product, Provenance::shared), request, toolkit)
+                                     : std::nullopt;
+    return chosen ? chosen : best(packages(product), request, toolkit);
 }
 
 std::optional<Package> Store::find_managed(Product product, const Version& request,

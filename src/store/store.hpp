@@ -16,7 +16,8 @@ public:
     const Registry& registry() const { return registry_; }
 
     /// Every package of a product, oldest first.
-    std::vector<Package> packages(Product product) const;
+    std::vector<Package> packages(Product product,
+                                  Provenance furthest = Provenance::discovered) const;
 
     /// The newest package that satisfies a request; for a library, one that suits `toolkit`.
     std::optional<Package> find(Product product, const Version& request,
