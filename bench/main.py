@@ -44,11 +44,11 @@ def two_projects(box):
 
 def hook_figures(box, label, setup="", rivals=()):
     setups = {"cudaenv": INIT, **dict(rivals)}
-    candidates = {"true": in_bash(box, "", "x=$(/bin/true)"), "exec": in_bash(box, f"{setup}\ncd a", "x=$(cudaenv exec -- /bin/true)")}
+    candidates = {"true": in_bash(box, setup, "x=$(/bin/true)"), "exec": in_bash(box, f"{setup}\ncd a", "x=$(cudaenv exec -- /bin/true)")}
     for name, init in setups.items():
         for kind, step in (("idle", PROMPT), ("switch", SWITCH)):
             candidates[f"{name} {kind}"] = in_bash(box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 100 if name == "cudaenv" else 10)
-    times = medians(21, **candidates)
+    times = medians(15, **candidates)
     print(label)
     for name, seconds in times.items():
         show(name, seconds, times["true"], "$(/bin/true)")
@@ -76,6 +76,7 @@ def conda(box):
             write(box.folder / name / f"lib/libp{i}.so", "")
             write(site / f"p{i}-1.0.dist-info/RECORD", "")
         write(box.folder / name / "conda-meta/history", "")
+        write(box.folder / name / "bin/python3.12", "").with_name("python3").symlink_to("python3.12")
         for part in ("cublas", "cufft", "curand", "cusparse", "cudnn", "nccl"):
             library(site / f"nvidia/{part}/lib/lib{part}.so.12")
     box.run("use", "12.4", "--conda", box.folder / "pinned", "--no-smoke")

@@ -1,13 +1,13 @@
 # shellcheck shell=sh disable=SC2154 # _cudaenv_shell is set just above this text
 _cudaenv_program=@CUDAENV@
 
-# PATH is passed by hand, since a shell started without one does not export its own.
+# A shell that was started without a PATH does not export its own.
+export PATH
+
 _cudaenv_hook() {
-    set -- "$?" "${1-$$}"
-    if [ -x "$_cudaenv_program" ]; then
-        eval "$(PATH=${PATH-} exec "$_cudaenv_program" hook sh prompt "$2")"
-    fi
-    return "$1"
+    _cudaenv_status=$?
+    [ -x "$_cudaenv_program" ] && eval "$("$_cudaenv_program" hook sh prompt $$)"
+    return $_cudaenv_status
 }
 
 cudaenv() {
@@ -21,4 +21,5 @@ cudaenv() {
     _cudaenv_hook
 }
 
-_cudaenv_hook start || true
+# Not as this shell's own, so that its first prompt mends what later start-up lines undo.
+eval "$("$_cudaenv_program" hook sh prompt start)"

@@ -21,10 +21,7 @@ std::string stamp_of(const std::vector<PinSite>& sites, const Store& store,
     // Which gcc comes first depends on PATH; a module or a toolset that changes it says so here.
     if (const auto gcc = os::find_program("gcc", environment))
         inputs += gcc->native();
-    if (const auto python = active_python(environment, project_folder(sites.front())))
-        for (const auto& site : python->site_packages)
-            inputs += os::change_stamp(site);
-    return fingerprint(inputs);
+    return fingerprint(inputs + python_stamp(environment, project_folder(sites.front())));
 }
 
 std::optional<std::string> hidden_conda_pin(const std::vector<PinSite>& sites,
@@ -96,6 +93,7 @@ Reconciled reconcile(const Environment& environment, const fs::path& folder, Occ
         }
         return result;
     }
+    const Record before = record;
     std::optional<Strings> notices;
     try {
         notices = follow_pins(result.environment, record, folder, occasion, shell_id);
@@ -112,7 +110,8 @@ Reconciled reconcile(const Environment& environment, const fs::path& folder, Occ
     // A virtualenv's `deactivate` restores the PATH that it saw, with our entries of that time.
     if (environment.value("VIRTUAL_ENV").empty())
         record.retired.clear();
-    record.save(result.environment);
+    if (record != before)
+        record.save(result.environment);
     return result;
 }
 

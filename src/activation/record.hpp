@@ -10,6 +10,8 @@ struct Record {
         std::string variable;
         std::string ours;
         std::optional<std::string> previous;
+
+        bool operator==(const Assignment&) const = default;
     };
 
     struct Entry {
@@ -18,6 +20,8 @@ struct Record {
         std::size_t own_copies = 0;  ///< how often the person's list had it already
         std::size_t own_tail = 0;    ///< how many entries followed their first copy
         bool list_was_empty = false; ///< as opposed to unset
+
+        bool operator==(const Entry&) const = default;
     };
 
     std::vector<Assignment> assignments;
@@ -34,6 +38,7 @@ struct Record {
     static Record of(const Environment& environment);
     void save(Environment& environment) const;
 
+    bool operator==(const Record&) const = default;
     bool is_switched() const { return !assignments.empty(); }
 
     /// Makes a change, and records it.

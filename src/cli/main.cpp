@@ -7,8 +7,6 @@ namespace cudaenv {
 namespace {
 
 int dispatch(const std::string& name, const Strings& arguments) {
-    if (name == "hook")
-        return run_hook(arguments);
     const Session session;
     if (name == "complete") {
         for (const auto& candidate : completions_for(arguments, session))
@@ -40,14 +38,11 @@ int report(std::string_view message, std::string_view hint, ExitCode code) {
     return code;
 }
 
-} // namespace
-} // namespace cudaenv
-
-int main(int argc, char** argv) {
-    using namespace cudaenv;
+int run_program(int argc, char** argv) {
     const std::string name = argc > 1 ? argv[1] : "help";
     try {
-        return dispatch(name, Strings(argv + std::min(argc, 2), argv + argc));
+        const Strings arguments(argv + std::min(argc, 2), argv + argc);
+        return name == "hook" ? run_hook(arguments) : dispatch(name, arguments);
     } catch (const UsageError& error) {
         return report(
             error.what(),
@@ -58,4 +53,19 @@ int main(int argc, char** argv) {
     } catch (const std::exception& error) {
         return report(error.what(), "", exit_failed);
     }
+}
+
+/// The hook runs at every prompt, and a tenth of its time would go to setting up and tearing down
+/// the globals of CLI11 and iostreams, which it never uses. glibc passes constructors the
+/// arguments, and this file is linked first, so the hook can be over before those begin.
+[[gnu::constructor]] void run_hook_early(int argc, char** argv) {
+    if (argc > 1 && std::string_view(argv[1]) == "hook")
+        std::_Exit(run_program(argc, argv));
+}
+
+} // namespace
+} // namespace cudaenv
+
+int main(int argc, char** argv) {
+    return cudaenv::run_program(argc, argv);
 }

@@ -5,9 +5,35 @@
 
 namespace cudaenv {
 
+namespace {
+
+/// conda's lib has thousands of entries, but its python3 is a link that names the one that matters.
+std::optional<fs::path> linked_site_packages(const fs::path& prefix) {
+    std::error_code error;
+    const auto interpreter = fs::read_symlink(prefix / "bin/python3", error);
+    auto folder = prefix / "lib" / interpreter.filename() / "site-packages";
+    return !error && os::is_folder(folder) ? std::optional(std::move(folder)) : std::nullopt;
+}
+
+fs::path active_prefix(const Environment& environment, const fs::path& project) {
+    if (auto venv = environment.value("VIRTUAL_ENV"); !venv.empty())
+        return venv;
+    auto conda = environment.value("CONDA_PREFIX");
+    const bool chosen = !conda.empty() && environment.value("CONDA_DEFAULT_ENV") != "base";
+    return !chosen && !project.empty() && os::is_folder(project / ".venv")
+               ? project / ".venv"
+               : fs::path(std::move(conda));
+}
+
+} // namespace
+
 PythonEnvironment PythonEnvironment::at(const fs::path& prefix_or_interpreter) {
     const fs::path given = os::absolute_path(prefix_or_interpreter);
     PythonEnvironment python{os::is_folder(given) ? given : given.parent_path().parent_path()};
+    if (auto linked = linked_site_packages(python.prefix)) {
+        python.site_packages = {std::move(*linked)};
+        return python;
+    }
     for (const auto& name : os::list(python.prefix / "lib")) {
         if (!name.starts_with("python") || os::is_link(python.prefix / "lib" / name))
             continue;
@@ -54,13 +80,17 @@ std::optional<Version> PythonEnvironment::conda_runtime() const {
 
 std::optional<PythonEnvironment> active_python(const Environment& environment,
                                                const fs::path& project) {
-    if (const auto venv = environment.value("VIRTUAL_ENV"); !venv.empty())
-        return PythonEnvironment::at(venv);
-    const auto conda = environment.value("CONDA_PREFIX");
-    const bool chosen = !conda.empty() && environment.value("CONDA_DEFAULT_ENV") != "base";
-    if (!chosen && !project.empty() && os::is_folder(project / ".venv"))
-        return PythonEnvironment::at(project / ".venv");
-    return conda.empty() ? std::nullopt : std::optional(PythonEnvironment::at(conda));
+    const auto prefix = active_prefix(environment, project);
+    return prefix.empty() ? std::nullopt : std::optional(PythonEnvironment::at(prefix));
+}
+
+std::string python_stamp(const Environment& environment, const fs::path& project) {
+    const auto prefix = active_prefix(environment, project);
+    if (prefix.empty())
+        return {};
+    if (const auto records = os::change_stamp(prefix / "conda-meta"); !records.empty())
+        return records + os::change_stamp(linked_site_packages(prefix).value_or(""));
+    return join(map(PythonEnvironment::at(prefix).site_packages, os::change_stamp), "");
 }
 
 } // namespace cudaenv

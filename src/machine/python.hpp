@@ -24,6 +24,9 @@ struct PythonEnvironment {
     std::optional<Version> conda_runtime() const;
 };
 
+/// A text that changes when the packages of active_python() do. It lists no large folder.
+std::string python_stamp(const Environment& environment, const fs::path& project);
+
 /// The active virtualenv, else the active conda environment, else a .venv in `project`. A conda
 /// base environment, which is active by default, yields to a .venv.
 std::optional<PythonEnvironment> active_python(const Environment& environment,

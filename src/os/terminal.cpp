@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 
@@ -12,13 +13,15 @@ bool is_terminal(Stream stream) {
 }
 
 void write(Stream stream, std::string_view text) {
-    if (text.empty())
-        return;
-    std::FILE* const file = stream == Stream::output ? stdout : stderr;
-    const bool written =
-        std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-    if (!written && stream == Stream::output)
-        throw Error("cannot write to standard output");
+    while (!text.empty()) {
+        const ssize_t count = ::write(static_cast<int>(stream), text.data(), text.size());
+        if (count >= 0)
+            text.remove_prefix(static_cast<std::size_t>(count));
+        else if (errno != EINTR && stream == Stream::output)
+            throw Error("cannot write to standard output");
+        else if (errno != EINTR)
+            return;
+    }
 }
 
 void notice(std::string_view message) {
