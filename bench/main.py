@@ -32,7 +32,16 @@ def tool(name):
     return prefix
 
 
+def as_read_from_disk(file):
+    """A file that was just written sits in the page cache in smaller pieces than one that was read,
+    and starts more slowly. /bin/true was read, and so is cudaenv on any day but the first."""
+    with open(file, "rb") as handle:
+        os.fsync(handle)
+        os.posix_fadvise(handle.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def two_projects(box):
+    as_read_from_disk(CUDAENV)
     del box.env["CUDAENV_DISCOVER"]
     box.env["CUDAENV_SHARED_ROOTS"] = str(CACHE / "store")
     for name, version in (("a", "12.4"), ("b", "13.2")):
@@ -48,7 +57,7 @@ def hook_figures(box, label, setup="", rivals=()):
     for name, init in setups.items():
         for kind, step in (("idle", PROMPT), ("switch", SWITCH)):
             candidates[f"{name} {kind}"] = in_bash(box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 100 if name == "cudaenv" else 10)
-    times = medians(15, **candidates)
+    times = medians(9, **candidates)
     print(label)
     for name, seconds in times.items():
         show(name, seconds, times["true"], "$(/bin/true)")
@@ -82,7 +91,7 @@ def conda(box):
     box.run("use", "12.4", "--conda", box.folder / "pinned", "--no-smoke")
     load = f". {tool('conda')}/etc/profile.d/conda.sh"
     hook_figures(box, "hook, conda environment of 500 packages active", f"{load}; conda activate {box.folder}/pinned")
-    times = medians(7, **{name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 4) for name in ("plain", "pinned")})
+    times = medians(7, **{name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 2) for name in ("plain", "pinned")})
     show("conda activate and deactivate, pinned", times["pinned"], times["plain"], "unpinned")
 
 

@@ -12,6 +12,7 @@ namespace {
 
 using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
 
+constexpr unsigned cuda_machine = 190; // EM_CUDA, which the headers of glibc 2.17 lack
 constexpr std::size_t longest_name = 4096;
 constexpr std::size_t most_dynamic_entries = 4096;
 
@@ -29,7 +30,7 @@ public:
         object_.is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;
         locate(header.e_phoff, std::uint64_t{header.e_phnum} * header.e_phentsize);
         locate(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
-        if (header.e_machine == EM_CUDA) {
+        if (header.e_machine == cuda_machine) {
             object_.kind = ElfObject::Kind::cubin;
             return std::move(object_);
         }
@@ -180,7 +181,7 @@ std::string ElfObject::describe() const {
     constexpr std::array kinds{"program", "shared library", "object", "cubin"};
     const std::map<unsigned, std::string> processors{{EM_X86_64, "x86-64"}, {EM_386, "x86"},
                                                      {EM_AARCH64, "Arm"},   {EM_ARM, "Arm"},
-                                                     {EM_PPC64, "POWER"},   {EM_CUDA, "GPU"}};
+                                                     {EM_PPC64, "POWER"},   {cuda_machine, "GPU"}};
     return format("{}-bit {} {}", is_64_bit ? 64 : 32,
                   processors.contains(machine) ? processors.at(machine) : "foreign",
                   kinds.at(static_cast<std::size_t>(kind)));

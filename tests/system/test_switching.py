@@ -128,6 +128,12 @@ def test_the_prompt_notices_a_new_toolkit(box):
     assert "CUDA_HOME" not in before and after["CUDA_HOME"] == str(home)
 
 
+@pytest.mark.parametrize("then", ["echo 12.4 >.cuda-version", "cp ../b/.cuda-version .", "export CUDAENV_VERSION=12.4"])
+def test_the_prompt_sees_what_followed_a_cd(box, two, then):
+    (after,) = Script(box, "bash").cd("a").do(f"cd . && {then}").snap().run()
+    assert after["CUDA_HOME"] == str(two[1])
+
+
 def test_a_nested_login_shell_is_repaired(box, two):
     script = Script(box, "bash").cd("a").do("PATH=/usr/bin:/bin CUDA_HOME=/x bash --norc -i")
     (nested,) = script.do(INIT).snap().do("exit").run()
