@@ -33,7 +33,8 @@ Strings target_flags(const std::vector<Capability>& targets, const Machine& mach
 std::string compile_errors(const os::Outcome& outcome) {
     auto lines = split(outcome.errors + outcome.output, '\n');
     std::erase_if(lines, [](const auto& line) {
-        return !contains(lower(line), "error") && !contains(line, "fatal");
+        return !contains(lower(line), "error") && !contains(line, "fatal") &&
+               !contains(line, "ld: ");
     });
     lines.resize(std::min<std::size_t>(lines.size(), 2));
     return lines.empty() ? last_lines(outcome.errors, 2) : join(lines, "\n");
