@@ -13,7 +13,7 @@ from support import CACHE, CUDAENV, HOPPER, Box, library, sh, small_toolkit, wri
 
 INIT = 'eval "$(cudaenv init bash)"'
 PROMPT = 'eval "$PROMPT_COMMAND"'
-SWITCH = f'if ((i % 2)); then cd ../a; else cd ../b; fi; {PROMPT}'
+SWITCH = f"if ((i % 2)); then cd ../a; else cd ../b; fi; {PROMPT}"
 
 
 def toolkit(version, *options):
@@ -21,7 +21,9 @@ def toolkit(version, *options):
     store = CACHE / ("bench-store" if options else "store")
     if not list(store.glob(f"toolkits/{version}*")):
         options = options or ("--profile", "minimal", "--with", "cublas,cuobjdump")
-        Box(CACHE / "installer").with_conda().run("install", version, "--source", "conda", *options, env={"CUDAENV_ROOT": store})
+        Box(CACHE / "installer").with_conda().run(
+            "install", version, "--source", "conda", *options, env={"CUDAENV_ROOT": store}
+        )
     return next(store.glob(f"toolkits/{version}*"))
 
 
@@ -53,10 +55,15 @@ def two_projects(box):
 
 def hook_figures(box, label, setup="", rivals=()):
     setups = {"cudaenv": INIT, **dict(rivals)}
-    candidates = {"true": in_bash(box, setup, "x=$(/bin/true)"), "exec": in_bash(box, f"{setup}\ncd a", "x=$(cudaenv exec -- /bin/true)")}
+    candidates = {
+        "true": in_bash(box, setup, "x=$(/bin/true)"),
+        "exec": in_bash(box, f"{setup}\ncd a", "x=$(cudaenv exec -- /bin/true)"),
+    }
     for name, init in setups.items():
         for kind, step in (("idle", PROMPT), ("switch", SWITCH)):
-            candidates[f"{name} {kind}"] = in_bash(box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 100 if name == "cudaenv" else 10)
+            candidates[f"{name} {kind}"] = in_bash(
+                box, f"{setup}\n{init}\ncd a; {PROMPT}", step, 100 if name == "cudaenv" else 10
+            )
     times = medians(9, **candidates)
     print(label)
     for name, seconds in times.items():
@@ -68,9 +75,14 @@ def hook_figures(box, label, setup="", rivals=()):
 def hook(box):
     two_projects(box)
     box.env.update(MISE_TRUSTED_CONFIG_PATHS=str(box.work), MISE_OFFLINE="1")
-    rivals = {"direnv": 'eval "$(direnv hook bash)"', "mise": f'eval "$({tool("mise")}/bin/mise activate bash)"'}
+    rivals = {
+        "direnv": 'eval "$(direnv hook bash)"',
+        "mise": f'eval "$({tool("mise")}/bin/mise activate bash)"',
+    }
     hook_figures(box, "hook, 2 toolkits in use", rivals=rivals)
-    print(f"  memory of a switch: {peak_megabytes(box, 'env', '-C', 'a', CUDAENV, 'hook', 'sh', 'prompt', '1'):.1f} MB")
+    print(
+        f"  memory of a switch: {peak_megabytes(box, 'env', '-C', 'a', CUDAENV, 'hook', 'sh', 'prompt', '1'):.1f} MB"
+    )
     for i in range(50):
         small_toolkit(box.root / f"toolkits/11.{i // 10}.{i % 10}", f"11.{i // 10}.{i % 10}")
     hook_figures(box, "hook, 50 more toolkits installed")
@@ -85,29 +97,55 @@ def conda(box):
             write(box.folder / name / f"lib/libp{i}.so", "")
             write(site / f"p{i}-1.0.dist-info/RECORD", "")
         write(box.folder / name / "conda-meta/history", "")
-        write(box.folder / name / "bin/python3.12", "").with_name("python3").symlink_to("python3.12")
+        write(box.folder / name / "bin/python3.12", "").with_name("python3").symlink_to(
+            "python3.12"
+        )
         for part in ("cublas", "cufft", "curand", "cusparse", "cudnn", "nccl"):
             library(site / f"nvidia/{part}/lib/lib{part}.so.12")
     box.run("use", "12.4", "--conda", box.folder / "pinned", "--no-smoke")
     load = f". {tool('conda')}/etc/profile.d/conda.sh"
-    hook_figures(box, "hook, conda environment of 500 packages active", f"{load}; conda activate {box.folder}/pinned")
-    times = medians(7, **{name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 2) for name in ("plain", "pinned")})
+    hook_figures(
+        box,
+        "hook, conda environment of 500 packages active",
+        f"{load}; conda activate {box.folder}/pinned",
+    )
+    times = medians(
+        7,
+        **{
+            name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 2)
+            for name in ("plain", "pinned")
+        },
+    )
     show("conda activate and deactivate, pinned", times["pinned"], times["plain"], "unpinned")
 
 
 def inspect(box):
     file = (toolkit("13.0") / "lib64/libcublasLt.so.13").resolve()
     ours = (CUDAENV, "inspect", file, *HOPPER)
-    times = medians(3, ours=timed(box, *ours), theirs=timed(box, toolkit("13.2") / "bin/cuobjdump", "-lelf", "-lptx", file))
-    print(f"inspect, {file.name}, {file.stat().st_size / 1e6:.0f} MB, in {peak_megabytes(box, *ours):.0f} MB of memory")
+    times = medians(
+        3,
+        ours=timed(box, *ours),
+        theirs=timed(box, toolkit("13.2") / "bin/cuobjdump", "-lelf", "-lptx", file),
+    )
+    print(
+        f"inspect, {file.name}, {file.stat().st_size / 1e6:.0f} MB, in {peak_megabytes(box, *ours):.0f} MB of memory"
+    )
     show("inspect", times["ours"], times["ours"], "inspect")
     show("cuobjdump -lelf -lptx", times["theirs"], times["ours"], "inspect")
 
 
 def explain(box):
     line = "[ 42%] Building CUDA object src/driver.cu.o: warning: unused variable 'runtime'\n"
-    logs = {f"{size} MB": write(box.work / f"{size}.log", line * (size * 10**6 // len(line)) + "invalid device function\n") for size in (10, 100)}
-    times = medians(3, **{name: timed(box, CUDAENV, "explain", log, *HOPPER) for name, log in logs.items()})
+    logs = {
+        f"{size} MB": write(
+            box.work / f"{size}.log",
+            line * (size * 10**6 // len(line)) + "invalid device function\n",
+        )
+        for size in (10, 100)
+    }
+    times = medians(
+        3, **{name: timed(box, CUDAENV, "explain", log, *HOPPER) for name, log in logs.items()}
+    )
     print("explain")
     show("100 MB log", times["100 MB"], times["10 MB"], "10 MB log")
 
@@ -130,10 +168,26 @@ def install(box):
         box.env["CUDAENV_MIRROR"] = server.url
         ours = timed(box, CUDAENV, "install", "12.4.1", before=reset)
         jobs = f"-P{len(os.sched_getaffinity(0))}"
-        floor = timed(box, "xargs", jobs, "-n1", "tar", "-C", out, "-xJf", input="\n".join(map(str, archives)), before=reset)
-        steps = [f"curl -sfo a {server.url}/{file.relative_to(site)} && sha256sum a && tar -xJf a" for file in archives]
+        floor = timed(
+            box,
+            "xargs",
+            jobs,
+            "-n1",
+            "tar",
+            "-C",
+            out,
+            "-xJf",
+            input="\n".join(map(str, archives)),
+            before=reset,
+        )
+        steps = [
+            f"curl -sfo a {server.url}/{file.relative_to(site)} && sha256sum a && tar -xJf a"
+            for file in archives
+        ]
         serial = timed(box, "sh", "-c", " && ".join(steps), cwd=out, before=reset)
-        print(f"install, {len(archives)} archives, {sum(f.stat().st_size for f in archives) / 1e9:.2f} GB")
+        print(
+            f"install, {len(archives)} archives, {sum(f.stat().st_size for f in archives) / 1e9:.2f} GB"
+        )
         times = medians(1, ours=ours, floor=floor)
         show("cudaenv install", times["ours"], times["floor"], "tar from disk, a job per core")
         show("cudaenv install", times["ours"], serial(), "serial curl, sha256sum, tar")
@@ -144,14 +198,30 @@ def install(box):
 
 
 def gpu(box):
-    box.env.update(CUDAENV_DISCOVER="/usr/local", LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", ""))
+    box.env.update(
+        CUDAENV_DISCOVER="/usr/local", LD_LIBRARY_PATH=os.environ.get("LD_LIBRARY_PATH", "")
+    )
     gpus = box.json("machine")["gpus"]
     if not gpus:
         return print("gpu: skipped, there is none here")
     version = box.listed()[-1]
     source = write(box.work / "bare.cu", KERNEL + "int main() { return NAME(); }")
-    box.run("exec", version, "--", "nvcc", f"-arch=sm_{gpus[0]['capability'].replace('.', '')}", source, "-o", "bare")
-    times = medians(9, bare=timed(box, "./bare"), use=timed(box, CUDAENV, "use", version), doctor=timed(box, CUDAENV, "doctor"))
+    box.run(
+        "exec",
+        version,
+        "--",
+        "nvcc",
+        f"-arch=sm_{gpus[0]['capability'].replace('.', '')}",
+        source,
+        "-o",
+        "bare",
+    )
+    times = medians(
+        9,
+        bare=timed(box, "./bare"),
+        use=timed(box, CUDAENV, "use", version),
+        doctor=timed(box, CUDAENV, "doctor"),
+    )
     print(f"gpu, {gpus[0]['name']}, CUDA {version}")
     for name, seconds in times.items():
         show(name, seconds, times["bare"], "a bare one-kernel program")

@@ -37,7 +37,13 @@ def in_bash(box, setup, step, count=100):
 
 def peak_megabytes(box, *command):
     """Of the largest process that the command runs."""
-    done = subprocess.run(["/usr/bin/time", "-f%M", *command], env=box.env, cwd=box.work, capture_output=True, text=True)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f%M", *command],
+        env=box.env,
+        cwd=box.work,
+        capture_output=True,
+        text=True,
+    )
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 

@@ -42,41 +42,84 @@ MEASURED = [
 ]
 FURTHER = {
     "12.4": [
-        "52/sm_52", "86/sm_86", "89/compute_89", "80/sm_90", "-arch=all-major", "-G 90/sm_90", "-G 80/sm_80",
-        "90/sm_90 + 70/sm_70", "70/sm_70 + 90/sm_90", "90/sm_90 + 70/compute_70", "70/sm_70 + 80/sm_80",
-        "90/sm_90 + host 70/sm_70", "90/sm_90 + shared 80/sm_80", "host + shared 90a/sm_90a",
-        "-rdc=true 80/sm_80", "-rdc=true 80/[sm_80,compute_80]", "-dlto -rdc=true -arch=sm_90",
+        "52/sm_52",
+        "86/sm_86",
+        "89/compute_89",
+        "80/sm_90",
+        "-arch=all-major",
+        "-G 90/sm_90",
+        "-G 80/sm_80",
+        "90/sm_90 + 70/sm_70",
+        "70/sm_70 + 90/sm_90",
+        "90/sm_90 + 70/compute_70",
+        "70/sm_70 + 80/sm_80",
+        "90/sm_90 + host 70/sm_70",
+        "90/sm_90 + shared 80/sm_80",
+        "host + shared 90a/sm_90a",
+        "-rdc=true 80/sm_80",
+        "-rdc=true 80/[sm_80,compute_80]",
+        "-dlto -rdc=true -arch=sm_90",
     ],
     "12.8": [
-        "-rdc=true 80/sm_80", "100/compute_100", "100a/sm_100a", "90a/sm_90a 100a/sm_100a", "120/sm_120 + 90/sm_90",
-        "90/sm_90 -Xfatbin -compress-all + host 80/sm_80 -Xfatbin -compress-all", "70/sm_70 + 75/compute_75",
+        "-rdc=true 80/sm_80",
+        "100/compute_100",
+        "100a/sm_100a",
+        "90a/sm_90a 100a/sm_100a",
+        "120/sm_120 + 90/sm_90",
+        "90/sm_90 -Xfatbin -compress-all + host 80/sm_80 -Xfatbin -compress-all",
+        "70/sm_70 + 75/compute_75",
     ],
     "13.0": [
-        "-rdc=true 80/sm_80", "-rdc=true 80/[sm_80,compute_80]", "90a/compute_90a", "100f/compute_100f", "121/sm_121 80/compute_80", "90/sm_90 --compress-mode=size",
-        "75/sm_75 + 90/compute_90", "90/sm_90 + host 120/sm_120",
+        "-rdc=true 80/sm_80",
+        "-rdc=true 80/[sm_80,compute_80]",
+        "90a/compute_90a",
+        "100f/compute_100f",
+        "121/sm_121 80/compute_80",
+        "90/sm_90 --compress-mode=size",
+        "75/sm_75 + 90/compute_90",
+        "90/sm_90 + host 120/sm_120",
     ],
-    "13.2": ["-rdc=true 80/[sm_80,compute_80]", "90a/sm_90a", "80/sm_80", "100/compute_100", "90/sm_90 + 80/compute_80", "90/sm_90 + host", "80/compute_80 90/sm_90"],
+    "13.2": [
+        "-rdc=true 80/[sm_80,compute_80]",
+        "90a/sm_90a",
+        "80/sm_80",
+        "100/compute_100",
+        "90/sm_90 + 80/compute_80",
+        "90/sm_90 + host",
+        "80/compute_80 90/sm_90",
+    ],
 }
 
 
 def nvcc_flags(unit):
     words = [word for word in unit.split() if word not in ("host", "shared")]
-    return ["-gencode=arch=compute_{},code={}".format(*w.split("/")) if "/" in w else w for w in words]
+    return [
+        "-gencode=arch=compute_{},code={}".format(*w.split("/")) if "/" in w else w for w in words
+    ]
 
 
 def build(toolkit, version, units):
     """The program prints the name of each unit's outcome. Builds are kept between runs."""
-    folder = CACHE / "builds" / hashlib.sha1(f"{version} {units} {KERNEL}".encode()).hexdigest()[:12]
+    folder = (
+        CACHE / "builds" / hashlib.sha1(f"{version} {units} {KERNEL}".encode()).hexdigest()[:12]
+    )
     if (folder / "app").exists():
         return folder / "app"
     nvcc, parts, inputs = toolkit(version) / "bin/nvcc", units.split(" + "), []
     for i, unit in enumerate(parts):
-        source = write(folder / f"u{i}.cu", (HOST_ONLY if "host" in unit else KERNEL).replace("NAME", f"u{i}"))
+        source = write(
+            folder / f"u{i}.cu", (HOST_ONLY if "host" in unit else KERNEL).replace("NAME", f"u{i}")
+        )
         kind = ["-shared", "-Xcompiler=-fPIC", "-cudart=shared"] if "shared" in unit else ["-c"]
         inputs.append(f"libu{i}.so" if "shared" in unit else f"u{i}.o")
         sh(nvcc, *kind, *nvcc_flags(unit), source, "-o", inputs[-1], cwd=folder)
-    calls = "".join(f"cudaError_t u{i}(); puts(cudaGetErrorName(u{i}()));" for i in range(len(parts)))
-    write(folder / "main.cpp", f"#include <cuda_runtime_api.h>\n#include <stdio.h>\nint main() {{ {calls} }}")
+    calls = "".join(
+        f"cudaError_t u{i}(); puts(cudaGetErrorName(u{i}()));" for i in range(len(parts))
+    )
+    write(
+        folder / "main.cpp",
+        f"#include <cuda_runtime_api.h>\n#include <stdio.h>\nint main() {{ {calls} }}",
+    )
     link = ["-cudart=shared", *nvcc_flags(parts[0])]
     sh(nvcc, *link, "main.cpp", *inputs, "-o", "app", cwd=folder)
     return folder / "app"

@@ -39,7 +39,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.answer(416)
         left = (size - start) // 2 if fault in ("drop", "short", "stall") else size - start
         extent = {"Content_Range": f"bytes {start}-{size - 1}/{size}"} if start else {}
-        self.answer(206 if start else 200, Content_Length=left if fault == "short" else size - start, **extent)
+        self.answer(
+            206 if start else 200,
+            Content_Length=left if fault == "short" else size - start,
+            **extent,
+        )
         if self.command == "GET":
             self.send_body(file, start, left, fault)
 
@@ -74,7 +78,9 @@ class Server(http.server.ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def next_fault(self, name):
-        return next((left.pop(0) for part, left in self.faults.items() if part in name and left), None)
+        return next(
+            (left.pop(0) for part, left in self.faults.items() if part in name and left), None
+        )
 
     def handle_error(self, *_):
         pass  # clients are killed on purpose
@@ -94,7 +100,11 @@ def sha256(file):
 
 
 def describe(root, file):
-    return {"relative_path": str(file.relative_to(root)), "sha256": sha256(file), "size": str(file.stat().st_size)}
+    return {
+        "relative_path": str(file.relative_to(root)),
+        "sha256": sha256(file),
+        "size": str(file.stat().st_size),
+    }
 
 
 def pack(file, folder, level=0):
@@ -102,7 +112,9 @@ def pack(file, folder, level=0):
     file.parent.mkdir(parents=True, exist_ok=True)
     top = file.name.removesuffix(".tar.xz")
     rename = f"--transform=s,^\\.,{top},Sh;s,^\\./,{top}/,RS"
-    subprocess.run(["tar", "-I", f"xz -{level} -T0", "-cf", file, rename, "-C", folder, "."], check=True)
+    subprocess.run(
+        ["tar", "-I", f"xz -{level} -T0", "-cf", file, rename, "-C", folder, "."], check=True
+    )
     return file
 
 
@@ -115,16 +127,29 @@ def publish(site, label, components, product="cuda", level=0):
         file.parent.mkdir(parents=True, exist_ok=True)
         pack(file, source, level) if source.is_dir() else source.rename(file)
         entry = describe(root, file)
-        manifest[name] = {"version": version, PLATFORM: {"cuda12": entry} if product == "cudnn" else entry}
+        manifest[name] = {
+            "version": version,
+            PLATFORM: {"cuda12": entry} if product == "cudnn" else entry,
+        }
     (root / f"redistrib_{label}.json").write_text(json.dumps(manifest))
-    (root / "index.html").write_text("".join(f"<a href='{p.name}'>x</a>" for p in root.glob("*.json")))
+    (root / "index.html").write_text(
+        "".join(f"<a href='{p.name}'>x</a>" for p in root.glob("*.json"))
+    )
     return root
 
 
 def split_into_components(home, into):
     """Hard-links a real toolkit's files into one folder for each of NVIDIA's components."""
-    owners = [("nvrtc", "cuda_nvrtc"), ("nvjitlink", "libnvjitlink"), ("cupti", "cuda_cupti"), ("nvperf", "cuda_cupti")]
-    owners += [(n, f"lib{n}") for n in ("cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg")]
+    owners = [
+        ("nvrtc", "cuda_nvrtc"),
+        ("nvjitlink", "libnvjitlink"),
+        ("cupti", "cuda_cupti"),
+        ("nvperf", "cuda_cupti"),
+    ]
+    owners += [
+        (n, f"lib{n}")
+        for n in ("cublas", "cufft", "curand", "cusolver", "cusparse", "npp", "nvjpeg")
+    ]
     folders = {}
     for part in ("bin", "nvvm", "include", "lib"):
         for file in filter(lambda path: not path.is_dir(), (home / part).rglob("*")):
@@ -132,7 +157,9 @@ def split_into_components(home, into):
             name = next((owner for word, owner in owners if word in file.name.lower()), usual)
             target = folders.setdefault(name, into / name) / file.relative_to(home)
             target.parent.mkdir(parents=True, exist_ok=True)
-            subprocess.run(["cp", "-P", file, target], check=True) if file.is_symlink() else link_or_copy(file, target)
+            subprocess.run(
+                ["cp", "-P", file, target], check=True
+            ) if file.is_symlink() else link_or_copy(file, target)
     for folder in folders.values():
         (folder / "LICENSE").write_text(f"licence of {folder.name}\n")
     return folders
@@ -148,6 +175,17 @@ def link_or_copy(file, target):
 def makeself(file, folder, *options):
     """A real makeself archive. Running it would leave a file named `executed` beside it."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    command = ["makeself", "-q", "--complevel", "1", *options, folder, file, "CUDA", "touch", file.parent / "executed"]
+    command = [
+        "makeself",
+        "-q",
+        "--complevel",
+        "1",
+        *options,
+        folder,
+        file,
+        "CUDA",
+        "touch",
+        file.parent / "executed",
+    ]
     subprocess.run(command, check=True, capture_output=True)
     return file

@@ -93,7 +93,15 @@ class Box:
         self.work = folder / "work"
         for path in (self.home, self.work):
             path.mkdir(parents=True, exist_ok=True)
-        passed_on = ("SSL_CERT", "CURL_CA", "REQUESTS_CA", "CONDA_SSL", "MAMBA_SSL", "ASAN", "UBSAN")
+        passed_on = (
+            "SSL_CERT",
+            "CURL_CA",
+            "REQUESTS_CA",
+            "CONDA_SSL",
+            "MAMBA_SSL",
+            "ASAN",
+            "UBSAN",
+        )
         self.env = {k: v for k, v in os.environ.items() if k.startswith(passed_on)}
         self.env.update(
             HOME=str(self.home),

@@ -64,7 +64,9 @@ def public():
 def test_two_users_share_an_administrators_store(public):
     admin = Box(public / "admin")
     for label in ("12.4.1", "12.6.3"):
-        publish(public / "site", label, {"cuda_cudart": (label, small_toolkit(public / label, label))})
+        publish(
+            public / "site", label, {"cuda_cudart": (label, small_toolkit(public / label, label))}
+        )
     admin.run("install", "12.4", env={"CUDAENV_MIRROR": f"file://{public}/site"})
 
     def user(uid):
@@ -72,7 +74,9 @@ def test_two_users_share_an_administrators_store(public):
         box.env.update(CUDAENV_SHARED_ROOTS=str(admin.root), CUDAENV_MIRROR=f"file://{public}/site")
         sh("chown", "-R", uid, box.folder)
         become = [need("setpriv"), f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
-        return lambda *words, **options: box.call(*become, public / "bin/cudaenv", *words, **options)
+        return lambda *words, **options: box.call(
+            *become, public / "bin/cudaenv", *words, **options
+        )
 
     first, second = user(60001), user(60002)
     first("install", "12.6")
@@ -107,8 +111,14 @@ def test_modulefiles_make_the_same_change_as_the_hook(box, dropped):
 def test_toolkits_of_a_sites_modules_are_discovered(box):
     apps, modules = box.folder / "apps", box.folder / "modules"
     small_toolkit(apps / "11.8.0", "11.8.0"), small_toolkit(apps / "12.4.1", "12.4.1")
-    write(modules / "cuda/11.8", f"#%Module\nset version 11.8.0\nset root {apps}/$version\nprepend-path PATH $root/bin\n")
-    write(modules / "CUDA/12.4.lua", f'local root = "{apps}/12.4.1"\nprepend_path("PATH", "/usr/bin")\n')
+    write(
+        modules / "cuda/11.8",
+        f"#%Module\nset version 11.8.0\nset root {apps}/$version\nprepend-path PATH $root/bin\n",
+    )
+    write(
+        modules / "CUDA/12.4.lua",
+        f'local root = "{apps}/12.4.1"\nprepend_path("PATH", "/usr/bin")\n',
+    )
     box.env["MODULEPATH"] = str(modules)
     assert box.listed() == ["11.8.0", "12.4.1"]
 
@@ -133,13 +143,25 @@ def slurm(box):
     folder = box.folder / "slurm"
     ports = [free_port() for _ in range(4)]
     host = socket.gethostname().split(".")[0]
-    config = write(folder / "slurm.conf", CONFIG.format(folder=folder, ports=ports, host=host, user=getpass.getuser()))
-    write(folder / "prolog", f"#!/bin/sh\necho export LD_LIBRARY_PATH={folder}/$SLURMD_NODENAME\n", True)
+    config = write(
+        folder / "slurm.conf",
+        CONFIG.format(folder=folder, ports=ports, host=host, user=getpass.getuser()),
+    )
+    write(
+        folder / "prolog",
+        f"#!/bin/sh\necho export LD_LIBRARY_PATH={folder}/$SLURMD_NODENAME\n",
+        True,
+    )
     write(folder / "key", os.urandom(128)).chmod(0o600)
     box.env["SLURM_CONF"] = str(config)
     files = {"socket": "munge.socket", "key-file": "key", "pid-file": "m.pid", "seed-file": "seed"}
-    commands = [[need("munged"), "-F", "--force", *(f"--{k}={folder / v}" for k, v in files.items())]]
-    commands += [[need("slurmctld"), "-D"], *([need("slurmd"), "-D", "-N", n] for n in ("n1", "n2"))]
+    commands = [
+        [need("munged"), "-F", "--force", *(f"--{k}={folder / v}" for k, v in files.items())]
+    ]
+    commands += [
+        [need("slurmctld"), "-D"],
+        *([need("slurmd"), "-D", "-N", n] for n in ("n1", "n2")),
+    ]
     daemons = []
     try:
         with open(folder / "log", "w") as log:
@@ -159,10 +181,17 @@ def slurm(box):
 def test_slurm(box, slurm, without_gpu):
     folder, second_node = slurm
     saved = box.work / "cluster.json"
-    assert [g["nodes"] for g in box.json("doctor", "--slurm", "gpu", code=0)["groups"]] == [["n1", "n2"]]
+    assert [g["nodes"] for g in box.json("doctor", "--slurm", "gpu", code=0)["groups"]] == [
+        ["n1", "n2"]
+    ]
 
-    for node, name, major, driver in (("n1", "V100", 7, "535.104.05"), ("n2", "H100", 9, "580.65.06")):
-        library(folder / node / "libnvidia-ml.so.1", NVML.format(name=name, major=major, driver=driver))
+    for node, name, major, driver in (
+        ("n1", "V100", 7, "535.104.05"),
+        ("n2", "H100", 9, "580.65.06"),
+    ):
+        library(
+            folder / node / "libnvidia-ml.so.1", NVML.format(name=name, major=major, driver=driver)
+        )
     table = box.run("doctor", "--slurm", "gpu", "--save", saved).stdout
     assert "CUDA 12.2 is the newest" in table and 'CUDAARCHS="70;90"' in table
     assert json.loads(saved.read_text())["driver"] == "535.104.05"

@@ -51,7 +51,10 @@ class World:
         on_path = [entry for entry in snapshot["PATH"].split(":") if "/cuda-1" in entry]
         if name in self.homes:
             home = self.homes[name]
-            assert (snapshot.nvcc, snapshot.get("CUDA_HOME")) == (f"{home}/bin/nvcc", str(home)), where
+            assert (snapshot.nvcc, snapshot.get("CUDA_HOME")) == (
+                f"{home}/bin/nvcc",
+                str(home),
+            ), where
             assert on_path == [f"{home}/bin"], where
         else:
             assert not on_path and "CUDA_HOME" not in snapshot, where
@@ -68,9 +71,17 @@ def world(box, conda_package):
 def test_the_pin_follows_activation(world, manager, shell, hook):
     sh("cp", "-a", world.prefix("A"), world.prefix("clone"))
     steps = [
-        ("activate A", "A"), ("activate B", "B"), ("activate plain", None), ("deactivate", "B"), ("deactivate", "A"),
-        ("activate B --stack", "B"), ("deactivate", "A"), ("activate A", "A"), ("deactivate", None),
-        ("activate clone", "A"), ("deactivate", None),
+        ("activate A", "A"),
+        ("activate B", "B"),
+        ("activate plain", None),
+        ("deactivate", "B"),
+        ("deactivate", "A"),
+        ("activate B --stack", "B"),
+        ("deactivate", "A"),
+        ("activate A", "A"),
+        ("deactivate", None),
+        ("activate clone", "A"),
+        ("deactivate", None),
     ]
     script = world.script(manager, shell, hook).snap()
     for step, _ in steps:
@@ -93,7 +104,16 @@ def test_run_reactivation_and_a_real_clone(world, manager, conda_package):
     before, after = script.do(f"{reactivate} reactivate").snap().run()
     assert after["PATH"] == before["PATH"]
     if manager == "conda":
-        box.call(tool, "create", "-y", "--offline", "-p", world.prefix("copy"), "--clone", world.prefix("A"))
+        box.call(
+            tool,
+            "create",
+            "-y",
+            "--offline",
+            "-p",
+            world.prefix("copy"),
+            "--clone",
+            world.prefix("A"),
+        )
         assert "11.8" in box.call(tool, "run", "-n", "copy", "nvcc", "--version").stdout
 
 
@@ -171,7 +191,9 @@ def test_an_environment_outlives_cudaenv(world, manager, shell):
 
 def test_deactivation_without_activation_changes_nothing(world):
     hook = world.prefix("A") / "etc/conda/deactivate.d/zz-cudaenv.sh"
-    before, after = Script(world.box, "bash", False).do("set -eu").snap().do(f". {hook}").snap().run()
+    before, after = (
+        Script(world.box, "bash", False).do("set -eu").snap().do(f". {hook}").snap().run()
+    )
     assert after == before
 
 

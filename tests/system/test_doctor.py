@@ -30,9 +30,23 @@ def torch(box, cuda):
 @pytest.mark.parametrize(
     "toolkit, gpu, driver, name, severity, advice",
     [
-        ("9.1.85", "Quadro T1000", "460.32.03", "toolkit-predates-gpu", "warning", "10.0 is the first toolkit that fits, and 11.2"),
+        (
+            "9.1.85",
+            "Quadro T1000",
+            "460.32.03",
+            "toolkit-predates-gpu",
+            "warning",
+            "10.0 is the first toolkit that fits, and 11.2",
+        ),
         ("7.5.18", "GTX 1080", "390.48", "toolkit-predates-gpu", "warning", "8.0 is the first"),
-        ("11.3.1", "NVIDIA GeForce RTX 4090", "550.54", "toolkit-predates-gpu", "warning", "11.8 is the first"),
+        (
+            "11.3.1",
+            "NVIDIA GeForce RTX 4090",
+            "550.54",
+            "toolkit-predates-gpu",
+            "warning",
+            "11.8 is the first",
+        ),
         ("13.0.2", "GTX 1080", "580.65", "toolkit-dropped-gpu", "error", "use 12.9"),
         ("11.0.3", "3.0", "470.57", "toolkit-dropped-gpu", "error", "use 10.2"),
         ("13.0.2", "8.6", "570.86", "driver-too-old", "error", "use 12.8"),
@@ -78,8 +92,11 @@ def test_cuda_home_and_nvcc(box):
     ours, other = box.link("12.4.1"), small_toolkit(box.folder / "other", "12.1.1")
     path = box.env["PATH"]
     for env in (
-        {"CUDA_HOME": f"{ours}:{other}"}, {"CUDA_HOME": ours / "bin"}, {"CUDA_HOME": "/absent"},
-        {"CUDA_HOME": ours, "CUDA_PATH": other}, {"CUDA_HOME": ours, "PATH": f"{other}/bin:{path}"},
+        {"CUDA_HOME": f"{ours}:{other}"},
+        {"CUDA_HOME": ours / "bin"},
+        {"CUDA_HOME": "/absent"},
+        {"CUDA_HOME": ours, "CUDA_PATH": other},
+        {"CUDA_HOME": ours, "PATH": f"{other}/bin:{path}"},
     ):
         assert "cuda-home-wrong" in ids(doctor(box, **env)), env
     unpinned = doctor(box, CUDA_HOME=ours, PATH=f"{other}/bin:{ours}/bin:{path}")
@@ -91,7 +108,9 @@ def test_cuda_home_and_nvcc(box):
 def test_build_caches_and_the_library_path(box):
     ours, other = box.link("12.4.1"), small_toolkit(box.folder / "other", "12.1.1")
     for home, stale in ((ours, False), (other, True), ("/deleted", True)):
-        write(box.work / "build/CMakeCache.txt", f"#\nCMAKE_CUDA_COMPILER:FILEPATH={home}/bin/nvcc\n")
+        write(
+            box.work / "build/CMakeCache.txt", f"#\nCMAKE_CUDA_COMPILER:FILEPATH={home}/bin/nvcc\n"
+        )
         assert ("stale-build-cache" in ids(doctor(box, **under_switch(box, "12.4")))) == stale
     assert "library-path-unsafe" in ids(doctor(box, LD_LIBRARY_PATH="/a:"))
     for name, severity in (("libcuda.so", "warning"), ("libcuda.so.1", "error")):
@@ -104,9 +123,13 @@ def test_build_caches_and_the_library_path(box):
 @pytest.mark.parametrize(
     "folder, body, name",
     [
-        ("driver", "return 803;", "driver-mismatch"), ("compat", "return 803;", "compat-driver"), ("compat", "return 804;", "compat-driver"),
-        ("driver", "return 802;", "gpu-unusable"), ("driver", "return 34;", "stub-driver"),
-        ("driver", "for (;;);", "gpu-unusable"), ("driver", "__builtin_trap();", "gpu-unusable"),
+        ("driver", "return 803;", "driver-mismatch"),
+        ("compat", "return 803;", "compat-driver"),
+        ("compat", "return 804;", "compat-driver"),
+        ("driver", "return 802;", "gpu-unusable"),
+        ("driver", "return 34;", "stub-driver"),
+        ("driver", "for (;;);", "gpu-unusable"),
+        ("driver", "__builtin_trap();", "gpu-unusable"),
     ],
 )
 def test_broken_drivers_become_one_finding(box, folder, body, name, without_gpu):
@@ -128,7 +151,11 @@ def test_frameworks_against_the_toolkit(box):
     "file, content, pin",
     [
         ("torch/version.py", "cuda = '12.1'\n", {"cuda": "12.1"}),
-        ("tensorflow/python/platform/build_info.py", "x = [('cuda_version', '12.1.1'), ('cudnn_version', '8')]", {"cuda": "12.1", "cudnn": "8"}),
+        (
+            "tensorflow/python/platform/build_info.py",
+            "x = [('cuda_version', '12.1.1'), ('cudnn_version', '8')]",
+            {"cuda": "12.1", "cudnn": "8"},
+        ),
         ("jax_cuda12_plugin-0.5.0.dist-info/RECORD", "", {"cuda": "12.1", "cudnn": "9"}),
         ("cupy_cuda12x-13.3.0.dist-info/RECORD", "", {"cuda": "12.1"}),
     ],
@@ -140,20 +167,30 @@ def test_use_for_python(box, file, content, pin):
     write(box.work / ".venv" / SITE / file, content)
     box.run("use", "--for", "python", "--no-smoke")
     current = box.json("current")
-    assert (current["version"][:4], current.get("cudnn", " ")[0]) == (pin["cuda"], pin.get("cudnn", " "))
+    assert (current["version"][:4], current.get("cudnn", " ")[0]) == (
+        pin["cuda"],
+        pin.get("cudnn", " "),
+    )
 
 
 def test_wheels_that_are_shadowed_or_lack_a_library(box):
     site, toolkit = torch(box, "12.4"), box.folder / "toolkit/lib64"
     wheels = site / "nvidia"
     linker = library(wheels / "nvjitlink/lib/libnvJitLink.so.12")
-    library(wheels / "cusparse/lib/libcusparse.so.12", "", linker, "-Wl,-rpath,$ORIGIN/../../nvjitlink/lib")
+    library(
+        wheels / "cusparse/lib/libcusparse.so.12",
+        "",
+        linker,
+        "-Wl,-rpath,$ORIGIN/../../nvjitlink/lib",
+    )
     library(wheels / "cudnn/lib/libcudnn.so.9", "", "-Wl,-rpath,$ORIGIN")
     library(wheels / "cudnn/lib/libcudnn_ops.so.9")
     assert "wheel-shadowed" not in ids(doctor(box, LD_LIBRARY_PATH=toolkit))
     for name in ("libnvJitLink.so.12", "libcudnn_ops.so.9"):
         wrong = library(toolkit / name)
-        assert str(wrong) in finding(doctor(box, LD_LIBRARY_PATH=toolkit), "wheel-shadowed")["message"]
+        assert (
+            str(wrong) in finding(doctor(box, LD_LIBRARY_PATH=toolkit), "wheel-shadowed")["message"]
+        )
         wrong.unlink()
     library(site / "extension/_C.so", "", library(wheels / "cuda_runtime/lib/libcudart.so.12"))
     del box.env["VIRTUAL_ENV"]
@@ -172,11 +209,16 @@ def test_a_process_with_libraries_of_two_toolkits(box):
     blas = library(box.folder / "a/lib64/libcublas.so.11")
     runtime = library(box.folder / "b/lib64/libcudart.so.12")
     source = '#include <unistd.h>\nint main() { char c; write(1, "x", 1); read(0, &c, 1); }'
-    app = program(box.work / "app", source, blas, runtime, f"-Wl,-rpath,{blas.parent}:{runtime.parent}")
+    app = program(
+        box.work / "app", source, blas, runtime, f"-Wl,-rpath,{blas.parent}:{runtime.parent}"
+    )
     with subprocess.Popen([app], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         child.stdout.read(1)
         report = doctor(box, "--pid", child.pid)
-    assert [(l["path"], l["version"]) for l in report["process"]] == [(str(blas), "11"), (str(runtime), "12")]
+    assert [(l["path"], l["version"]) for l in report["process"]] == [
+        (str(blas), "11"),
+        (str(runtime), "12"),
+    ]
     assert "toolkit-mixed" in ids(report)
     assert "no process" in box.run("doctor", "--pid", child.pid, code=1).stderr
 
@@ -184,13 +226,22 @@ def test_a_process_with_libraries_of_two_toolkits(box):
 def test_the_report_masks_home_and_host(box):
     host = os.uname().nodename
     home = small_toolkit(box.home / host / "cuda", "12.4.1")
-    text = box.run("doctor", "--report", *HOPPER, env={"CUDA_HOME": home, "LD_LIBRARY_PATH": "/home/ada/lib"}, code=None).stdout
+    text = box.run(
+        "doctor",
+        "--report",
+        *HOPPER,
+        env={"CUDA_HOME": home, "LD_LIBRARY_PATH": "/home/ada/lib"},
+        code=None,
+    ).stdout
     assert text.startswith("## ") and "~/HOST/cuda" in text
     assert str(box.home) not in text and "ada" not in text
 
 
 def test_machine_files(box):
-    file = write(box.folder / "machine.json", box.run("machine", "--gpu", "A100", "--driver", "535.54.03").stdout)
+    file = write(
+        box.folder / "machine.json",
+        box.run("machine", "--gpu", "A100", "--driver", "535.54.03").stdout,
+    )
     assert box.json("recommend", "--machine", file)["version"] == "12.2"
     for text in ("{}", "[1]", "nonsense", '{"format": 1, "gpus": [{"capability": "x"}]}'):
         box.run("doctor", "--machine", write(file, text), code=1)
@@ -200,22 +251,45 @@ def test_recommend_weighs_the_framework(box):
     torch(box, "12.1")
     answer = box.json("recommend", *HOPPER)
     assert answer["version"] == "12.1" and any("PyTorch" in reason for reason in answer["reasons"])
-    assert box.json("recommend", "--gpu", "RTX 5090", "--driver", "575.57")["version"] in ("12.8", "12.9")
+    assert box.json("recommend", "--gpu", "RTX 5090", "--driver", "575.57")["version"] in (
+        "12.8",
+        "12.9",
+    )
 
 
 @pytest.mark.parametrize(
     "text, name, says",
     [
-        ("eddy: error while loading shared libraries: libcudart.so.7.5: cannot open shared object file", "library-missing", "install 7.5"),
+        (
+            "eddy: error while loading shared libraries: libcudart.so.7.5: cannot open shared object file",
+            "library-missing",
+            "install 7.5",
+        ),
         ("thrust::system_error: invalid device function", "no-kernel-image", "code=sm_90"),
         ("209", "no-kernel-image", "code=sm_90"),
         ("CUDA error 35", "driver-too-old", "13.0"),
         ("cudaErrorUnsupportedPtxVersion", "ptx-newer-than-driver", "code=sm_90"),
-        ("nvcc fatal   : Unsupported gpu architecture 'compute_89'", "toolkit-predates-gpu", "11.8"),
+        (
+            "nvcc fatal   : Unsupported gpu architecture 'compute_89'",
+            "toolkit-predates-gpu",
+            "11.8",
+        ),
         ("nvcc fatal   : Unsupported gpu architecture 'compute_30'", "toolkit-dropped-gpu", "10.2"),
-        ("#error -- unsupported GNU version! gcc versions later than 13", "host-compiler", "--gcc auto"),
-        ('error: exception specification is incompatible with that of previous function "cospi"', "glibc-headers", "mended"),
-        ("libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1", "wheel-shadowed", "libnvJitLink"),
+        (
+            "#error -- unsupported GNU version! gcc versions later than 13",
+            "host-compiler",
+            "--gcc auto",
+        ),
+        (
+            'error: exception specification is incompatible with that of previous function "cospi"',
+            "glibc-headers",
+            "mended",
+        ),
+        (
+            "libcusparse.so.12: undefined symbol: __nvJitLinkAddData_12_1",
+            "wheel-shadowed",
+            "libnvJitLink",
+        ),
         ("/usr/bin/ld: cannot find -lcublasLt", "library-missing", "10.1"),
         ("Failed to initialize NVML: Driver/library version mismatch", "driver-mismatch", "reboot"),
         ("CUDA driver version: 7050, API version: 3020", "version-numbers", "7050 means CUDA 7.5"),
@@ -231,13 +305,19 @@ def test_explain(box, text, name, says):
         assert ids(answer) == [name] and says in str(answer)
 
 
-@pytest.mark.parametrize("text", ["Segmentation fault", "libfoo.so.1: cannot open shared object file", "12345"])
+@pytest.mark.parametrize(
+    "text", ["Segmentation fault", "libfoo.so.1: cannot open shared object file", "12345"]
+)
 def test_explain_admits_what_it_does_not_know(box, text):
     assert box.run("explain", text).stdout.startswith("not recognised")
 
 
 def test_every_finding_has_its_entry_in_the_manual():
-    table = (SOURCE / "src/doctor/finding.hpp").read_text().split("names(FindingId")[1].split("}")[0]
+    table = (
+        (SOURCE / "src/doctor/finding.hpp").read_text().split("names(FindingId")[1].split("}")[0]
+    )
     headings = re.findall(r"^### `(.+)`$", (SOURCE / "docs/troubleshooting.md").read_text(), re.M)
     assert sorted(headings) == sorted(re.findall(r'"(.+?)"', table))
-    assert set(re.findall(r'finding = "(.+)"', (SOURCE / "registry/error.toml").read_text())) <= set(headings)
+    assert set(
+        re.findall(r'finding = "(.+)"', (SOURCE / "registry/error.toml").read_text())
+    ) <= set(headings)

@@ -13,12 +13,27 @@ import time
 
 import pytest
 from server import PLATFORM, Server, pack, publish, split_into_components
-from support import CUDAENV, FACTS, HOPPER, Box, library, need, need_root, program, sh, small_toolkit, write
+from support import (
+    CUDAENV,
+    FACTS,
+    HOPPER,
+    Box,
+    library,
+    need,
+    need_root,
+    program,
+    sh,
+    small_toolkit,
+    write,
+)
 
 
 def small_release(folder, site, label):
     noise = random.Random(label).randbytes
-    parts = {name: folder / label / name for name in ("cuda_cudart", "cuda_nvcc", "libcublas", "libcufft", "nvidia_driver")}
+    parts = {
+        name: folder / label / name
+        for name in ("cuda_cudart", "cuda_nvcc", "libcublas", "libcufft", "nvidia_driver")
+    }
     small_toolkit(parts["cuda_cudart"], label, nvcc=False, lib="lib")
     write(parts["cuda_nvcc"] / "bin/nvcc", "#!/bin/sh\n", True).chmod(0o4755)
     library(parts["libcublas"] / "lib/libcublas.so.12.4.5", soname="libcublas.so.12")
@@ -105,7 +120,12 @@ def test_100_kills_never_leave_half_a_toolkit(box, server):
     while kills < 100:
         if rng.random() < 0.5:
             shutil.rmtree(box.root)
-        child = subprocess.Popen([CUDAENV, "install", "12.4", "--force"], env=box.env, stderr=subprocess.DEVNULL, start_new_session=True)
+        child = subprocess.Popen(
+            [CUDAENV, "install", "12.4", "--force"],
+            env=box.env,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
         time.sleep(rng.uniform(0.01, duration))
         os.killpg(child.pid, rng.choice([signal.SIGKILL, signal.SIGINT]))
         kills += child.wait() < 0
@@ -122,7 +142,10 @@ def test_100_kills_never_leave_half_a_toolkit(box, server):
 
 def test_two_installs_at_once(box, server):
     server.rate = 2e6
-    children = [subprocess.Popen([CUDAENV, "install", "12.4"], env=box.env, stderr=subprocess.DEVNULL) for _ in range(2)]
+    children = [
+        subprocess.Popen([CUDAENV, "install", "12.4"], env=box.env, stderr=subprocess.DEVNULL)
+        for _ in range(2)
+    ]
     assert [child.wait() for child in children] == [0, 0]
     assert archive_bytes(server) < 2_000_000 and "is whole" in box.run("verify").stdout
 
@@ -143,8 +166,13 @@ def test_a_full_disk(box, server, size, says):
 
 @pytest.mark.parametrize("calls, code", [(["flock"], 0), (["flock", "fcntl", "fcntl64"], 1)])
 def test_a_file_system_without_locks(box, server, calls, code):
-    source = "#include <errno.h>\n" + "".join(f"int {call}() {{ errno = ENOLCK; return -1; }}" for call in calls)
-    env = {"LD_PRELOAD": library(box.folder / "nolocks.so", source), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    source = "#include <errno.h>\n" + "".join(
+        f"int {call}() {{ errno = ENOLCK; return -1; }}" for call in calls
+    )
+    env = {
+        "LD_PRELOAD": library(box.folder / "nolocks.so", source),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
     if code:
         env["CUDAENV_MIRROR"] = f"file://{server.folder}"
     done = box.run("install", "12.4", code=code, env=env)
@@ -161,7 +189,10 @@ UNSAFE = {
     "dots": lambda out: [member("top/" + "../" * 12 + f"{out}/x")],
     "absolute": lambda out: [member(f"{out}/x")],
     "absolute link": lambda out: [member("top/l", tarfile.SYMTYPE, str(out)), member("top/l/x")],
-    "relative link": lambda out: [member("top/l", tarfile.SYMTYPE, "../../../.."), member("top/l/x")],
+    "relative link": lambda out: [
+        member("top/l", tarfile.SYMTYPE, "../../../.."),
+        member("top/l/x"),
+    ],
     "hard link": lambda out: [member("top/l", tarfile.LNKTYPE, "/etc/passwd")],
     "huge": lambda out: [member("top/big", size=40 << 30)],
 }
@@ -172,7 +203,11 @@ def test_unsafe_archives_are_refused(box, server, case):
     outside = box.folder / "outside"
     outside.mkdir()
     headers = b"".join(info.tobuf(tarfile.GNU_FORMAT) for info in UNSAFE[case](outside))
-    publish(server.folder, "12.5.0", {"cuda_cudart": ("1", write(box.folder / "bad", headers + bytes(1024)))})
+    publish(
+        server.folder,
+        "12.5.0",
+        {"cuda_cudart": ("1", write(box.folder / "bad", headers + bytes(1024)))},
+    )
     assert ("limit" if case == "huge" else "unsafe") in box.run("install", "12.5", code=1).stderr
     assert not os.listdir(outside)
     assert_nothing_installed(box)
@@ -185,13 +220,24 @@ def test_chained_links_stay_inside(box, server):
         tar.add(folder, "top")
         for name, link in (("top/a", "."), ("top/a/a/b", "../.."), ("top/c", "a/a/../..")):
             tar.addfile(member(name, tarfile.SYMTYPE, link))
-    publish(server.folder, "12.5.0", {"cuda_cudart": ("1", write(box.folder / "bad", data.getvalue()))})
+    publish(
+        server.folder, "12.5.0", {"cuda_cudart": ("1", write(box.folder / "bad", data.getvalue()))}
+    )
     box.run("install", "12.5")
     home = box.root / "toolkits/12.5.0"
     assert all(path.resolve().is_relative_to(home) for path in home.rglob("*"))
 
 
-@pytest.mark.parametrize("text, says", [("{", "not valid JSON"), ("[" * 9999, "nests deeper"), (" " * 5_000_000, "limit"), ("[]", "not a manifest")], ids=range(4))
+@pytest.mark.parametrize(
+    "text, says",
+    [
+        ("{", "not valid JSON"),
+        ("[" * 9999, "nests deeper"),
+        (" " * 5_000_000, "limit"),
+        ("[]", "not a manifest"),
+    ],
+    ids=range(4),
+)
 def test_bad_manifests(box, server, text, says):
     write(server.redist / "redistrib_12.4.1.json", text)
     assert says in box.run("install", "12.4", code=1).stderr
@@ -199,9 +245,29 @@ def test_bad_manifests(box, server, text, says):
 
 def test_proxies_and_certificates(box, server):
     with Server(box.folder / "nothing") as empty:
-        box.run("install", "12.4", "--dry-run", env={"CUDAENV_MIRROR": empty.url, "http_proxy": server.url})
+        box.run(
+            "install",
+            "12.4",
+            "--dry-run",
+            env={"CUDAENV_MIRROR": empty.url, "http_proxy": server.url},
+        )
     key, certificate = box.folder / "key.pem", box.folder / "certificate.pem"
-    sh(need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate, "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1")
+    sh(
+        need("openssl"),
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    )
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
     with Server(server.folder, tls) as secure:
@@ -227,7 +293,15 @@ def test_verify_names_damage_and_clean_frees_leftovers(box, server):
 def test_list_remote_merges_the_index_and_works_offline(box, server):
     write(server.redist / "index.html", '<a href="redistrib_14.0.1.json">')
     for offline in ("0", "1"):
-        releases = box.json("list", "--remote", "--gpu", "3.0", "--driver", "470.256", env={"CUDAENV_OFFLINE": offline})["releases"]
+        releases = box.json(
+            "list",
+            "--remote",
+            "--gpu",
+            "3.0",
+            "--driver",
+            "470.256",
+            env={"CUDAENV_OFFLINE": offline},
+        )["releases"]
         assert (releases[0]["version"], releases[-1]["version"]) == ("6.5.14", "14.0.1")
         assert [r["version"] for r in releases if r["newest_that_fits"]] == ["10.2.89"]
     assert {r["fit"] for r in releases if r["version"].startswith("11.")} == {"toolkit-dropped-gpu"}
@@ -235,7 +309,10 @@ def test_list_remote_merges_the_index_and_works_offline(box, server):
 
 def test_cudnn_and_nccl_match_the_toolkit(box, server):
     cudnn, nccl = box.folder / "cudnn", box.folder / "nccl"
-    write(cudnn / "include/cudnn_version.h", "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 1\n#define CUDNN_PATCHLEVEL 0\n")
+    write(
+        cudnn / "include/cudnn_version.h",
+        "#define CUDNN_MAJOR 9\n#define CUDNN_MINOR 1\n#define CUDNN_PATCHLEVEL 0\n",
+    )
     library(cudnn / "lib/libcudnn.so.9")
     library(nccl / "lib/libnccl.so.2")
     publish(server.folder, "9.1.0", {"cudnn": ("9.1.0.70", cudnn)}, "cudnn")
@@ -245,7 +322,11 @@ def test_cudnn_and_nccl_match_the_toolkit(box, server):
     current = box.json("current")
     assert (current["cudnn"], current["nccl"]) == ("9.1.0.70", "2.21.5")
     program(box.work / "app", "int main() {}", f"-L{current['prefix']}/lib64", "-lcudnn", "-lnccl")
-    box.run("install", "--from", pack(box.folder / "cudnn-linux-x86_64-9.1.0.99_cuda11-archive.tar.xz", cudnn))
+    box.run(
+        "install",
+        "--from",
+        pack(box.folder / "cudnn-linux-x86_64-9.1.0.99_cuda11-archive.tar.xz", cudnn),
+    )
     assert (box.root / "cudnn/9.1.0.99-cuda11/lib64/libcudnn.so").exists()
 
 
@@ -259,7 +340,16 @@ def test_a_lock_gives_a_clone_the_same_bytes(box, server):
     shutil.copytree(box.work, clone.work, dirs_exist_ok=True)
     clone.run("install", "12.4.2")
     clone.run("install", "--locked")
-    sh("diff", "-r", "-x", "receipt.json", "-x", "inventory.json", box.root / "toolkits/12.4.1", clone.root / "toolkits/12.4.1")
+    sh(
+        "diff",
+        "-r",
+        "-x",
+        "receipt.json",
+        "-x",
+        "inventory.json",
+        box.root / "toolkits/12.4.1",
+        clone.root / "toolkits/12.4.1",
+    )
     assert clone.json("current")["version"] == "12.4.1"
     clone.run("lock", "--update")
     assert clone.json("current")["version"] == "12.4.2"
@@ -275,8 +365,14 @@ def test_a_lock_gives_a_clone_the_same_bytes(box, server):
         (lambda text: text.replace("format = 1", "format = 9"), "format 9"),
         (lambda text: text.replace(PLATFORM, "linux-other"), "not a lock"),
         (lambda text: text.replace('name = "cuda_nvcc"', 'name = "--channel"'), "plain name"),
-        (lambda text: text.replace('name = "cuda_nvcc"', 'name = "nvidia_driver"'), "not a component"),
-        (lambda text: text.replace('sha256 = "', 'sha256 = "' + "0" * 64 + '", x = "'), "not what the source offers"),
+        (
+            lambda text: text.replace('name = "cuda_nvcc"', 'name = "nvidia_driver"'),
+            "not a component",
+        ),
+        (
+            lambda text: text.replace('sha256 = "', 'sha256 = "' + "0" * 64 + '", x = "'),
+            "not what the source offers",
+        ),
     ],
 )
 def test_bad_locks_change_nothing(box, server, change, says):
@@ -311,7 +407,12 @@ def test_a_mirror_serves_without_the_network(box, server, over):
 def test_every_real_manifest_gives_a_right_plan(box):
     site = box.folder / "site/compute"
     for kind in ("cuda", "trimmed", "cudnn", "nccl"):
-        shutil.copytree(FACTS / "manifests" / kind, site / kind.replace("trimmed", "cuda") / "redist", dirs_exist_ok=True, copy_function=shutil.copyfile)
+        shutil.copytree(
+            FACTS / "manifests" / kind,
+            site / kind.replace("trimmed", "cuda") / "redist",
+            dirs_exist_ok=True,
+            copy_function=shutil.copyfile,
+        )
         (site / kind.replace("trimmed", "cuda") / "redist").chmod(0o755)
     box.env.update(CUDAENV_MIRROR=f"file://{site.parent}", CUDAENV_SOURCE="nvidia")
     files = sorted(site.glob("cuda/redist/*.json"))
@@ -319,11 +420,25 @@ def test_every_real_manifest_gives_a_right_plan(box):
     for file in files:
         label, manifest = file.stem.split("_")[1], json.loads(file.read_text())
         if "cuda_cudart" not in manifest:
-            assert "stubs" in box.run("install", label, "--dry-run", "--source", "nvidia", code=1).stderr
+            assert (
+                "stubs"
+                in box.run("install", label, "--dry-run", "--source", "nvidia", code=1).stderr
+            )
             continue
-        plans = [box.json("install", label, "--dry-run", "--profile", p)["components"] for p in ("minimal", "default", "full")]
+        plans = [
+            box.json("install", label, "--dry-run", "--profile", p)["components"]
+            for p in ("minimal", "default", "full")
+        ]
         minimal, default, full = ({c["name"] for c in plan} for plan in plans)
-        compiler = {"cuda_nvcc", "cuda_cudart", "cuda_nvrtc", "cuda_cccl", "cccl", "cuda_crt", "libnvvm"}
+        compiler = {
+            "cuda_nvcc",
+            "cuda_cudart",
+            "cuda_nvrtc",
+            "cuda_cccl",
+            "cccl",
+            "cuda_crt",
+            "libnvvm",
+        }
         assert compiler & set(manifest) <= minimal < default < full
         assert {"libcublas", "libcufft", "cuda_cupti"} <= default - minimal and "cuda_gdb" in full
         assert all(name.startswith(("cuda_", "lib", "cccl", "nsight_")) for name in full)
@@ -333,8 +448,11 @@ def test_every_real_manifest_gives_a_right_plan(box):
             assert (part["sha256"], part["size"]) == (entry["sha256"], int(entry["size"]))
             assert part["url"] == f"file://{file.parent}/{entry['relative_path']}"
     for cuda, option, version, ending in [
-        ("11.8", "--cudnn", "8.5.0", "8.5.0.96_cuda11"), ("12.4", "--cudnn", "8.9.7", "8.9.7.29_cuda12"),
-        ("12.4", "--cudnn", "9.1", "9.1.1.17_cuda12"), ("13.0", "--cudnn", "9", "9.28.1.4_cuda13"), ("13.5", "--nccl", "2.32.6", "2.32.6"),
+        ("11.8", "--cudnn", "8.5.0", "8.5.0.96_cuda11"),
+        ("12.4", "--cudnn", "8.9.7", "8.9.7.29_cuda12"),
+        ("12.4", "--cudnn", "9.1", "9.1.1.17_cuda12"),
+        ("13.0", "--cudnn", "9", "9.28.1.4_cuda13"),
+        ("13.5", "--nccl", "2.32.6", "2.32.6"),
     ]:
         url = box.json("install", cuda, option, version, "--dry-run")["components"][-1]["url"]
         assert url.endswith(f"{ending}-archive.tar.xz")
@@ -344,7 +462,9 @@ def test_every_real_manifest_gives_a_right_plan(box):
 def test_real_files_in_nvidias_archives_compile(box, real):
     parts = split_into_components(real("13.2"), box.folder / "parts")
     del box.env["CUDAENV_SHARED_ROOTS"], parts["libcublas"]
-    publish(box.folder / "site", "13.2.0", {name: ("13.2.51", part) for name, part in parts.items()})
+    publish(
+        box.folder / "site", "13.2.0", {name: ("13.2.51", part) for name, part in parts.items()}
+    )
     with Server(box.folder / "site") as server:
         report = box.json("use", "13.2", "--yes", env={"CUDAENV_MIRROR": server.url}, code=0)
     assert (report["smoke"]["compiler"], report["smoke"]["failure"]) == ("nvcc", None)

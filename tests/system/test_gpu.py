@@ -32,7 +32,11 @@ print(CUDA_HOME, x.sum().item())
 @pytest.fixture(autouse=True)
 def driver_folders(box):
     """Some machines reach their driver only through the library path."""
-    folders = [f for f in os.environ.get("LD_LIBRARY_PATH", "").split(":") if Path(f, "libcuda.so.1").exists()]
+    folders = [
+        f
+        for f in os.environ.get("LD_LIBRARY_PATH", "").split(":")
+        if Path(f, "libcuda.so.1").exists()
+    ]
     if folders:
         box.env["LD_LIBRARY_PATH"] = ":".join(folders)
     box.env["CUDAENV_HOOK"] = "sh"
@@ -47,11 +51,17 @@ def hopper(box):
 
 @pytest.fixture
 def pytorch(box):
-    found = subprocess.run(["python3", "-c", "import sys, torch; print(sys.prefix, torch.version.cuda)"], capture_output=True, text=True)
+    found = subprocess.run(
+        ["python3", "-c", "import sys, torch; print(sys.prefix, torch.version.cuda)"],
+        capture_output=True,
+        text=True,
+    )
     if found.returncode or "None" in found.stdout:
         pytest.skip("python3 has no CUDA build of PyTorch")
     prefix, cuda = found.stdout.split()
-    box.env.update(VIRTUAL_ENV=prefix, PATH=f"{prefix}/bin:{box.env['PATH']}", CUDAENV_DISCOVER="/usr/local")
+    box.env.update(
+        VIRTUAL_ENV=prefix, PATH=f"{prefix}/bin:{box.env['PATH']}", CUDAENV_DISCOVER="/usr/local"
+    )
     return prefix, cuda
 
 
@@ -60,13 +70,22 @@ def shown(box, *arguments, **options):
     return box.json(*arguments, **options)
 
 
-@pytest.mark.parametrize("version, compiler", [("13.0", "nvcc"), ("12.4", "nvcc"), ("9.2", "nvrtc")])
+@pytest.mark.parametrize(
+    "version, compiler", [("13.0", "nvcc"), ("12.4", "nvcc"), ("9.2", "nvrtc")]
+)
 def test_use_and_doctor_verify(box, real, hopper, version, compiler):
     home = real(version)
     for report in (box.json("use", version), shown(box, "doctor")):
         smoke = report["smoke"]
-        assert (report["verdict"], smoke["compiler"], smoke["runtime"]) == ("verified", compiler, version)
-        assert any(l["path"].startswith(f"{home.resolve()}/") and "libcudart" in l["path"] for l in smoke["loaded"])
+        assert (report["verdict"], smoke["compiler"], smoke["runtime"]) == (
+            "verified",
+            compiler,
+            version,
+        )
+        assert any(
+            l["path"].startswith(f"{home.resolve()}/") and "libcudart" in l["path"]
+            for l in smoke["loaded"]
+        )
     assert ids(report) == (["toolkit-predates-gpu", "library-untested"] if version == "9.2" else [])
 
 
@@ -99,7 +118,11 @@ def test_the_stub_driver_and_a_hidden_gpu(box, real):
 def test_a_wrong_number_fails(box, real):
     """The toolkit's nvcc is wrapped in a script that spoils the kernel first."""
     home, spoilt = real("12.4"), box.folder / "spoilt"
-    write(spoilt / "bin/nvcc", f"#!/bin/sh\nsed -i 's/3 \\* i/4 * i/' kernel.cu\nexec {home}/bin/nvcc \"$@\"\n", True)
+    write(
+        spoilt / "bin/nvcc",
+        f"#!/bin/sh\nsed -i 's/3 \\* i/4 * i/' kernel.cu\nexec {home}/bin/nvcc \"$@\"\n",
+        True,
+    )
     for name in ("include", "lib64", "version.json"):
         (spoilt / name).symlink_to(home / name)
     box.run("link", spoilt)
@@ -118,7 +141,11 @@ def test_predictions_agree_with_what_happens(box, real):
         outcomes = box.run("run", app, env=env).stdout.split()
         outcomes = [o for o, unit in zip(outcomes, units.split(" + ")) if "host" not in unit]
         errors = set(outcomes) - {"cudaSuccess"}
-        verdicts = ["native", "jit"] if not errors else ["partial" if "cudaSuccess" in outcomes else "fails"]
+        verdicts = (
+            ["native", "jit"]
+            if not errors
+            else ["partial" if "cudaSuccess" in outcomes else "fails"]
+        )
         if report["verdict"] not in verdicts or errors != {report["error"]} - {None}:
             disagreements.append((version, units, report["verdict"], report["error"], outcomes))
     print(f"{len(cases) - len(disagreements)} of {len(cases)} predictions agree: {disagreements}")
@@ -129,11 +156,15 @@ def test_predictions_agree_with_what_happens(box, real):
 def test_pytorch_keeps_its_own_libraries(box, real, pytorch, version):
     real(version), box.pin("", version)
     command = ["cudaenv", "exec", "--", "python3", "-c", MATRIX]
-    with subprocess.Popen(command, env=box.env, cwd=box.work, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        command, env=box.env, cwd=box.work, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as child:
         assert child.stdout.readline() == b"256.0\n"
         loaded = {l["path"] for l in shown(box, "doctor", "--pid", child.pid)["process"]}
         maps = Path(f"/proc/{child.pid}/maps").read_text().split()
-    assert {m for m in maps if Path(m).name.startswith(("libcublas", "libcudart", "libcudnn"))} <= loaded
+    assert {
+        m for m in maps if Path(m).name.startswith(("libcublas", "libcudart", "libcudnn"))
+    } <= loaded
     own = {path for path in loaded if not Path(path).name.startswith(("libcuda.so", "libnvidia-"))}
     assert own and all(path.startswith(os.path.realpath(pytorch[0])) for path in own)
 

@@ -15,7 +15,11 @@ PRINTS = '#include <stdio.h>\nint f(void); int main(int n, char** a) { printf("%
 def test_every_measured_outcome_is_predicted(box, real):
     for (version, units, verdict, error), app in zip(MEASURED, build_all(real, MEASURED)):
         report = box.json("inspect", app, *HOPPER, code=0)
-        assert (report["verdict"], report["error"], report["cuda"]) == (verdict, error, version), units
+        assert (report["verdict"], report["error"], report["cuda"]) == (
+            verdict,
+            error,
+            version,
+        ), units
 
 
 def test_settings_of_the_environment_are_predicted(box, real):
@@ -28,7 +32,10 @@ def test_settings_of_the_environment_are_predicted(box, real):
         (jit, {"CUDA_DISABLE_PTX_JIT": 1}, "cudaErrorJitCompilationDisabled"),
     ]:
         assert box.json("inspect", app, *HOPPER, env=setting)["error"] == error
-    assert box.json("inspect", native, "--gpu", "9.0", "--driver", "520.61")["error"] == "cudaErrorInsufficientDriver"
+    assert (
+        box.json("inspect", native, "--gpu", "9.0", "--driver", "520.61")["error"]
+        == "cudaErrorInsufficientDriver"
+    )
 
 
 def test_a_program_without_code_for_the_gpu(box, real):
@@ -60,7 +67,9 @@ def test_nvidias_libraries(box, real):
 
 
 def ldd(file, env):
-    found = re.findall(r"^\t(\S+) => (not found|\S+)", sh("sh", "-c", 'ldd "$0" || true', file, env=env), re.M)
+    found = re.findall(
+        r"^\t(\S+) => (not found|\S+)", sh("sh", "-c", 'ldd "$0" || true', file, env=env), re.M
+    )
     return {name: None if path == "not found" else os.path.realpath(path) for name, path in found}
 
 
@@ -94,13 +103,20 @@ def test_the_systems_programs_agree_with_ldd(box):
         assert_agrees_with_ldd(box, box.json("inspect", file, *HOPPER, code=0), file)
 
 
-@pytest.mark.parametrize("tags, route", [("--disable-new-dtags", "RPATH"), ("--enable-new-dtags", "LD_LIBRARY_PATH")])
+@pytest.mark.parametrize(
+    "tags, route", [("--disable-new-dtags", "RPATH"), ("--enable-new-dtags", "LD_LIBRARY_PATH")]
+)
 def test_the_loaders_order_and_loops(box, tags, route):
     runtime = library(box.work / "own/libcudart.so.12")
     middle = library(box.work / "own/libmiddle.so", "int g(void) { return 0; }", runtime)
     library(runtime, "int f(void) { return 0; }", middle)  # each now needs the other
     box.env["LD_LIBRARY_PATH"] = str(library(box.folder / "other/libcudart.so.12").parent)
-    app = program(box.work / "app", "int main() {}", middle, f"-Wl,{tags},-rpath,$ORIGIN/own,-rpath-link,{middle.parent}")
+    app = program(
+        box.work / "app",
+        "int main() {}",
+        middle,
+        f"-Wl,{tags},-rpath,$ORIGIN/own,-rpath-link,{middle.parent}",
+    )
     report = box.json("inspect", app, *HOPPER)
     assert [need["found_by"] for need in report["needs"]] == [route]
     assert_agrees_with_ldd(box, report, app)
@@ -124,8 +140,13 @@ def test_odd_files_get_a_clear_answer(box, real):
     magic = whole.index(b"\x50\xed\x55\xba")
     os.mkfifo(box.work / "pipe")
     for content, says in [
-        (whole[:20], "truncated"), (whole[:5000], "truncated"), (whole[: magic + 8] + b"\xff" * 8 + whole[magic + 16 :], "corrupt"),
-        (b"", "empty"), (b"#!/bin/sh\n", "script"), (b"MZ..", "Windows"), (b"hello", "not an ELF"),
+        (whole[:20], "truncated"),
+        (whole[:5000], "truncated"),
+        (whole[: magic + 8] + b"\xff" * 8 + whole[magic + 16 :], "corrupt"),
+        (b"", "empty"),
+        (b"#!/bin/sh\n", "script"),
+        (b"MZ..", "Windows"),
+        (b"hello", "not an ELF"),
     ]:
         assert says in box.run("inspect", write(box.work / "file", content), code=1).stderr
     assert "not a regular file" in box.run("inspect", "pipe", code=1).stderr

@@ -30,15 +30,25 @@ def nested(file, toolkit, *options):
 
 def flat(home, into):
     """A real toolkit's files as the old installers have them."""
-    for part, place in (("bin", "bin"), ("nvvm", "nvvm"), (f"{TARGET}/include", "include"), (f"{TARGET}/lib", "lib64")):
+    for part, place in (
+        ("bin", "bin"),
+        ("nvvm", "nvvm"),
+        (f"{TARGET}/include", "include"),
+        (f"{TARGET}/lib", "lib64"),
+    ):
         copy(home / part, into / place)
-    for unneeded in [*into.glob("lib64/libcublas*"), *into.glob("lib64/libnvblas*")] * (into / "bin/nvcc").exists():
+    for unneeded in [*into.glob("lib64/libcublas*"), *into.glob("lib64/libnvblas*")] * (
+        into / "bin/nvcc"
+    ).exists():
         unneeded.unlink()
     return into
 
 
 def patch(file, version):
-    library(file.parent / f"patch-{version}/payload/cuda/lib64/libcublas.so.{version}", soname="libcublas.so.9.2")
+    library(
+        file.parent / f"patch-{version}/payload/cuda/lib64/libcublas.so.{version}",
+        soname="libcublas.so.9.2",
+    )
     write(file.parent / f"patch-{version}/install_patch.pl", "")
     return makeself(file, file.parent / f"patch-{version}")
 
@@ -116,7 +126,10 @@ def test_the_header_of_makeself_2_1(box):
     file = makeself(box.folder / "files/old.run", small_toolkit(box.folder / "toolkit", "7.5.18"))
     data = file.read_bytes()
     count = re.search(rb'\nskip="(\d+)"', data)[1]
-    write(file, data.replace(b'\nskip="', b'\nSKIP="', 1).replace(b'head -n "$skip"', b"head -n " + count))
+    write(
+        file,
+        data.replace(b'\nskip="', b'\nSKIP="', 1).replace(b'head -n "$skip"', b"head -n " + count),
+    )
     box.run("install", "--from", file)
     assert box.listed() == ["7.5.18"]
 
@@ -134,7 +147,10 @@ def test_a_runfile_is_held_to_its_own_checksum(box, options):
 
 
 def test_a_file_named_like_a_release_must_be_that_release(box):
-    file = makeself(box.folder / "files/cuda_9.1.85_387.26_linux", small_toolkit(box.folder / "toolkit", "9.1.85"))
+    file = makeself(
+        box.folder / "files/cuda_9.1.85_387.26_linux",
+        small_toolkit(box.folder / "toolkit", "9.1.85"),
+    )
     assert "sha256" in box.run("install", "--from", file, code=1).stderr
     assert file.exists() and box.listed() == []
 

@@ -63,7 +63,11 @@ def test_a_failed_smoke_test_keeps_the_pin(box):
 
 @pytest.mark.parametrize(
     "make, says",
-    [(os.mkfifo, "not a regular file"), (os.mkdir, "not a regular file"), (lambda path: write(path, "#" * 70000), "64 KiB")],
+    [
+        (os.mkfifo, "not a regular file"),
+        (os.mkdir, "not a regular file"),
+        (lambda path: write(path, "#" * 70000), "64 KiB"),
+    ],
 )
 def test_odd_pin_files_are_refused(box, make, says):
     make(box.work / ".cuda-version")

@@ -83,7 +83,13 @@ def test_paths_that_nvcc_cannot_bear_are_refused(box, name):
 
 
 @pytest.mark.parametrize(
-    "before", ["", "PROMPT_COMMAND='echo own'", "PROMPT_COMMAND='echo own;'", "PROMPT_COMMAND=('echo own' :)"]
+    "before",
+    [
+        "",
+        "PROMPT_COMMAND='echo own'",
+        "PROMPT_COMMAND='echo own;'",
+        "PROMPT_COMMAND=('echo own' :)",
+    ],
 )
 def test_prompt_command_gets_the_hook_once(box, before):
     text = f"{before}\n{INIT}\n{INIT}\necho begin\ndeclare -p PROMPT_COMMAND\n"
@@ -128,7 +134,9 @@ def test_the_prompt_notices_a_new_toolkit(box):
     assert "CUDA_HOME" not in before and after["CUDA_HOME"] == str(home)
 
 
-@pytest.mark.parametrize("then", ["echo 12.4 >.cuda-version", "cp ../b/.cuda-version .", "export CUDAENV_VERSION=12.4"])
+@pytest.mark.parametrize(
+    "then", ["echo 12.4 >.cuda-version", "cp ../b/.cuda-version .", "export CUDAENV_VERSION=12.4"]
+)
 def test_the_prompt_sees_what_followed_a_cd(box, two, then):
     (after,) = Script(box, "bash").cd("a").do(f"cd . && {then}").snap().run()
     assert after["CUDA_HOME"] == str(two[1])
@@ -158,7 +166,9 @@ def test_opencl_stubs_and_compat_stay_off_the_library_path(box):
 
 
 def test_exec_passes_on_arguments_and_exit_codes(box, two):
-    assert box.run("exec", "11.8", "--", "printf", "%s|", "--json", "a b", "").stdout == "--json|a b||"
+    assert (
+        box.run("exec", "11.8", "--", "printf", "%s|", "--json", "a b", "").stdout == "--json|a b||"
+    )
     box.run("exec", "--", "sh", "-c", "exit 7", code=7)
     box.run("exec", "--", "no-such-program", code=127)
     assert "cudaenv install 9.1" in box.run("exec", "9.1", "--", "true", code=1).stderr

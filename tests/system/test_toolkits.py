@@ -94,7 +94,9 @@ def test_a_gcc_that_is_too_new_is_replaced_for_nvcc_alone(box, real, conda_packa
     too_new = box.folder / "too-new"
     too_new.mkdir()
     for name in ("gcc", "g++"):
-        (too_new / name).symlink_to(next(conda_package("gxx_impl_linux-64=14").glob(f"bin/*-{name}")))
+        (too_new / name).symlink_to(
+            next(conda_package("gxx_impl_linux-64=14").glob(f"bin/*-{name}"))
+        )
     box.env["PATH"] = f"{too_new}:{box.env['PATH']}"
     write(box.work / "app.cu", BLAS)
     assert "unsupported GNU" in box.call(home / "bin/nvcc", "-c", "app.cu", code=1).text
@@ -106,9 +108,14 @@ def test_a_gcc_that_is_too_new_is_replaced_for_nvcc_alone(box, real, conda_packa
     write(box.work / "cuda/CMakeLists.txt", PROJECT.format("CXX CUDA"))
     cmake = "cmake -S cuda -B b -DCMAKE_CXX_COMPILER=/usr/bin/g++ && cmake --build b"
     box.run("exec", "--", "sh", "-c", cmake)
-    assert ids(json.loads(box.run("exec", "--", "cudaenv", "doctor", "--json").stdout), "warning") == []
+    assert (
+        ids(json.loads(box.run("exec", "--", "cudaenv", "doctor", "--json").stdout), "warning")
+        == []
+    )
     assert box.run("exec", "--", "gcc", "-dumpversion").stdout.startswith("14")
-    assert "unsupported GNU" in box.run("exec", "--", "nvcc", "-ccbin", too_new, "app.cu", code=1).text
+    assert (
+        "unsupported GNU" in box.run("exec", "--", "nvcc", "-ccbin", too_new, "app.cu", code=1).text
+    )
 
 
 def test_a_fetched_gcc_sees_the_system_and_adds_no_run_path(box, real):
@@ -116,7 +123,9 @@ def test_a_fetched_gcc_sees_the_system_and_adds_no_run_path(box, real):
     box.with_conda().run("use", "12.4", "--gcc", "11", "--yes", "--no-smoke")
     source = "#include <iostream>\n#include <zlib.h>\nint main() { std::cout << __GNUC__ << ' ' << zlibVersion(); }"
     write(box.work / "app.cu", source)
-    assert box.run("exec", "--", "sh", "-c", "nvcc app.cu -lz && ./a.out").stdout.startswith("11 1.")
+    assert box.run("exec", "--", "sh", "-c", "nvcc app.cu -lz && ./a.out").stdout.startswith(
+        "11 1."
+    )
     assert "PATH" not in sh("readelf", "-d", box.work / "a.out")
 
 
@@ -129,7 +138,10 @@ def test_a_pinned_cudnn_wins_over_the_toolkits_own(box, real):
     major, minor, patch, _ = map(int, real("12.4", cudnn="9").name.split("-")[0].split("."))
     box.run("link", home)
     box.run("use", "12.4", "--cudnn", "9", "--no-smoke")
-    write(box.work / "app.cu", '#include <cudnn.h>\n#include <cstdio>\nint main() { printf("%zu", cudnnGetVersion()); }')
+    write(
+        box.work / "app.cu",
+        '#include <cudnn.h>\n#include <cstdio>\nint main() { printf("%zu", cudnnGetVersion()); }',
+    )
     output = box.run("exec", "--", "sh", "-c", "nvcc app.cu -lcudnn && ./a.out").stdout
     assert int(output) == major * 10000 + minor * 100 + patch
 
@@ -138,7 +150,9 @@ def test_programs_linked_beside_wheels_load_the_toolkit(box, real):
     home = real("12.4")
     library(box.work / ".venv/lib/python3.12/site-packages/nvidia/cublas/lib/libcublas.so.12")
     write(box.pin("", "12.4") / "app.cu", BLAS)
-    text = 'nvcc -cudart shared app.cu -lcublas && ./a.out && ldd a.out && echo "[$LD_LIBRARY_PATH]"'
+    text = (
+        'nvcc -cudart shared app.cu -lcublas && ./a.out && ldd a.out && echo "[$LD_LIBRARY_PATH]"'
+    )
     output = box.run("exec", "--", "sh", "-c", text).stdout
     assert f"=> {home}/lib64/libcublas.so.12" in output and output.endswith("[]\n")
 
@@ -148,7 +162,13 @@ def test_a_scattered_toolkit_compiles_through_its_view(tmp_path, real):
     home, box = real("12.4"), Box(tmp_path / "other")
     usr = box.folder / "usr"
     own = usr / "lib/nvidia-cuda-toolkit"
-    places = {"bin": usr / "bin", "include": usr / "include", "nvvm/bin": own / "bin", "nvvm/libdevice": own / "libdevice", "lib64": usr / "lib" / sh("gcc", "-dumpmachine").strip()}
+    places = {
+        "bin": usr / "bin",
+        "include": usr / "include",
+        "nvvm/bin": own / "bin",
+        "nvvm/libdevice": own / "libdevice",
+        "lib64": usr / "lib" / sh("gcc", "-dumpmachine").strip(),
+    }
     for part, place in places.items():
         place.mkdir(parents=True)
         for entry in (home / part).iterdir():
@@ -158,5 +178,8 @@ def test_a_scattered_toolkit_compiles_through_its_view(tmp_path, real):
     write(usr / "bin/python", "#!/bin/sh\n", True)
     box.env["CUDAENV_DISCOVER"] = str(usr)
     write(box.work / "app.cu", BLAS)
-    assert "nvcc 12.4" in box.run("exec", "12.4", "--", "sh", "-c", "nvcc app.cu -lcublas && ./a.out").stdout
+    assert (
+        "nvcc 12.4"
+        in box.run("exec", "12.4", "--", "sh", "-c", "nvcc app.cu -lcublas && ./a.out").stdout
+    )
     assert not os.path.exists(box.run("prefix", "12.4").stdout.strip() + "/bin/python")
