@@ -88,7 +88,8 @@ def hook(box):
     hook_figures(box, "hook, 50 more toolkits installed")
 
 
-def conda(box):
+def conda_environments(box):
+    """Makes `pinned` and `plain`, and returns the line that loads conda."""
     two_projects(box)
     for name in ("pinned", "plain"):
         site = box.folder / name / "lib/python3.12/site-packages"
@@ -103,16 +104,24 @@ def conda(box):
         for part in ("cublas", "cufft", "curand", "cusparse", "cudnn", "nccl"):
             library(site / f"nvidia/{part}/lib/lib{part}.so.12")
     box.run("use", "12.4", "--conda", box.folder / "pinned", "--no-smoke")
-    load = f". {tool('conda')}/etc/profile.d/conda.sh"
+    return f". {tool('conda')}/etc/profile.d/conda.sh"
+
+
+def conda(box):
+    load = conda_environments(box)
     hook_figures(
         box,
         "hook, conda environment of 500 packages active",
         f"{load}; conda activate {box.folder}/pinned",
     )
+
+
+def activate(box):
+    load = conda_environments(box)
     times = medians(
-        7,
+        15,
         **{
-            name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 2)
+            name: in_bash(box, load, f"conda activate {box.folder / name}; conda deactivate", 1)
             for name in ("plain", "pinned")
         },
     )
@@ -228,7 +237,7 @@ def gpu(box):
 
 
 if __name__ == "__main__":
-    benchmarks = {f.__name__: f for f in (hook, conda, inspect, explain, install, gpu)}
+    benchmarks = {f.__name__: f for f in (hook, conda, activate, inspect, explain, install, gpu)}
     for name in sys.argv[1:]:
         if name not in benchmarks:
             sys.exit(f"there is no benchmark {name}; choose from {', '.join(benchmarks)}")
