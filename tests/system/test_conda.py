@@ -117,6 +117,7 @@ def test_run_reactivation_and_a_real_clone(world, manager, conda_package):
         assert "11.8" in box.call(tool, "run", "-n", "copy", "nvcc", "--version").stdout
 
 
+@pytest.mark.slow
 def test_200_switches_in_a_script_do_not_grow(world):
     script = world.script("micromamba", "bash", False).do("micromamba activate A").snap()
     for _ in range(100):
@@ -125,6 +126,7 @@ def test_200_switches_in_a_script_do_not_grow(world):
     assert [last[k] for k in ("PATH", *SWITCHED)] == [first[k] for k in ("PATH", *SWITCHED)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell, seed", [("bash", 1), ("bash", 2), ("zsh", 3), ("fish", 4)])
 def test_random_sequences_agree_with_a_model(world, shell, seed):
     box, rng = world.box, random.Random(seed)

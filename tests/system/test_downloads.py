@@ -112,6 +112,7 @@ def test_lasting_faults_leave_the_old_toolkit_whole(box, server, fault, says):
     assert "is whole" in box.run("verify").stdout
 
 
+@pytest.mark.slow
 def test_100_kills_never_leave_half_a_toolkit(box, server):
     rng, server.rate, kills = random.Random(7), 4e6, 0
     began = time.monotonic()
@@ -404,6 +405,7 @@ def test_a_mirror_serves_without_the_network(box, server, over):
 
 
 @pytest.mark.skipif(not FACTS.exists(), reason="NVIDIA's manifests are not beside the checkout")
+@pytest.mark.slow
 def test_every_real_manifest_gives_a_right_plan(box):
     site = box.folder / "site/compute"
     for kind in ("cuda", "trimmed", "cudnn", "nccl"):

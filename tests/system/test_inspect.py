@@ -45,6 +45,7 @@ def test_a_program_without_code_for_the_gpu(box, real):
     assert "-gencode arch=compute_86,code=sm_86" in fault["fix"]
 
 
+@pytest.mark.slow
 def test_objects_archives_cubins_folders_and_static_runtimes(box, real):
     app = build(real, "12.4", "90/sm_90 + 70/sm_70")
     sh("ar", "rcs", box.work / "libboth.a", app.with_name("u0.o"), app.with_name("u1.o"))

@@ -20,7 +20,9 @@ def two(box):
 
 
 @every_shell
-@pytest.mark.parametrize("library_path", [None, "", "/driver/lib"])
+@pytest.mark.parametrize(
+    "library_path", [pytest.param(None, marks=pytest.mark.slow), "", "/driver/lib"]
+)
 def test_200_switches_leave_the_environment_as_it_began(box, two, shell, library_path):
     if library_path is not None:
         box.env.update(LD_LIBRARY_PATH=library_path, CUDA_HOME="/old", CUDA_ROOT="")
