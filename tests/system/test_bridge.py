@@ -72,6 +72,16 @@ def test_any_other_function_is_named_beforehand_and_ends_the_program(box, app):
     assert ids(report) == ["not-bridged"]
 
 
+def test_cuffts_removed_compatibility_mode_is_accepted_only_at_its_default(box, app):
+    removed = "int cufftSetCompatibilityMode() { return 1; }"
+    old = library(box.folder / "cuda-9.1.85/lib64/libcufft.so.9.1", removed)
+    source = """int cufftSetCompatibilityMode(int, int), atoi(const char*);
+    int main(int count, char** words) { return cufftSetCompatibilityMode(0, atoi(words[1])); }"""
+    app = program(box.work / "fft", source, old)
+    box.run("run", "--bridge", "auto", app, "1", code=0)
+    assert "FFTW_PADDING" in box.run("run", "--bridge", "auto", app, "0", code=127).stderr
+
+
 def test_it_needs_neither_the_old_libraries_nor_a_compiler_nor_a_plain_path(box, app):
     shutil.rmtree(box.folder / "cuda-9.1.85")
     env = {

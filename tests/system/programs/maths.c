@@ -16,7 +16,9 @@ extern int cudaMalloc(), cudaMemcpy(), cudaStreamCreateWithFlags(), cudaDeviceSy
     cublasGemmStridedBatchedEx(), cublasSgemmStridedBatched(), cublasInit(), cufftPlan1d(),
     cufftPlan2d(), cufftPlanMany(), cufftSetStream(), cufftExecC2C(), cufftExecR2C(),
     cufftExecC2R(), cufftExecZ2D(), cufftDestroy(), cufftCreate(), cufftSetAutoAllocation(),
-    cufftMakePlan1d(), cufftSetWorkArea(), curandCreateGenerator(), curandCreateGeneratorHost(),
+    cufftMakePlan1d(), cufftMakePlan2d(), cufftPlan3d(), cufftMakePlan3d(), cufftMakePlanMany(),
+    cufftMakePlanMany64(), cufftXtMakePlanMany(), cufftXtExec(), curandSetGeneratorOrdering(),
+    cufftSetWorkArea(), curandCreateGenerator(), curandCreateGeneratorHost(),
     curandSetPseudoRandomGeneratorSeed(), curandGenerate(), cusolverDnCreate(),
     cusolverDnDpotrf_bufferSize(), cusolverDnDpotrf(), cusolverDnDpotrs(),
     cusolverDnDgetrf_bufferSize(), cusolverDnDgetrf(), cusolverDnDgetrs(),
@@ -26,6 +28,7 @@ extern int curandGenerateNormal(void*, float*, size_t, float, float);
 extern void cublasSscal(int, float, float*, int);
 
 enum { N = 64, CELLS = N * N, R_32F = 0, R_64F = 1, R_16F = 2, R_8I = 3, R_32I = 10 };
+enum { C_32F = 4, C_16F = 6, R2C = 0x2a, C2R = 0x2c };
 enum { AS_16F = CUDA < 110 ? R_16F : 64, AS_32F = CUDA < 110 ? R_32F : 68 };
 enum { AS_64F = CUDA < 110 ? R_64F : 70, AS_32I = CUDA < 110 ? R_32I : 72 };
 
@@ -172,10 +175,10 @@ static void transforms(void) {
     MUST(cufftExecC2C(plan, S, S, -1));
     DOWN(spectrum, S), report("ExecC2C", ERROR(N, spectrum[i], expected[i]), 1e-4);
 
-    MUST(cufftPlan2d(&plan, N, N, 0x2a));
+    MUST(cufftPlan2d(&plan, N, N, R2C));
     MUST(cufftExecR2C(plan, UP(a), H));
     DOWN(half, H), MUST(cufftDestroy(plan));
-    MUST(cufftPlan2d(&plan, N, N, 0x2c));
+    MUST(cufftPlan2d(&plan, N, N, C2R));
     MUST(cudaStreamCreateWithFlags(&stream, 1));
     MUST(cufftSetStream(plan, stream));
     MUST(cufftExecC2R(plan, H, R));
@@ -190,6 +193,59 @@ static void transforms(void) {
     DOWN(real, D), report("ExecZ2D with strides", ERROR(2 * N, real[i] / N, a[i % N]), 1e-12);
 }
 
+// Takes `a` through a real-to-complex plan, and back through a complex-to-real one.
+static void there_and_back(const char* planner, int forward, int inverse) {
+    static float complex spectrum[CELLS], again[CELLS];
+    static float got[CELLS];
+    void *S = UP(spectrum), *R = UP(b);
+    MUST(cufftExecR2C(forward, UP(a), S));
+    DOWN(spectrum, S);
+    MUST(cufftXtExec(inverse, S, R, 1));
+    DOWN(got, R), DOWN(again, S), MUST(cufftDestroy(inverse));
+    report(planner, ERROR(CELLS, got[i] / CELLS, a[i]), 1e-5);
+    if (CUDA < 110)
+        report("and its input is kept", ERROR(CELLS, again[i], spectrum[i]), 0);
+}
+
+static int empty_plan(void) {
+    int plan;
+    MUST(cufftCreate(&plan));
+    return plan;
+}
+
+// The bridge learns the size of a transform's input from whichever function made the plan.
+static void planners(void) {
+    int forward, plan, sizes[] = {8, 16, 32};
+    long long long_sizes[] = {8, 16, 32};
+    size_t work;
+    MUST(cufftPlan2d(&forward, 32, 128, R2C));
+    MUST(cufftMakePlan2d(plan = empty_plan(), 32, 128, C2R, &work));
+    there_and_back("MakePlan2d", forward, plan);
+    MUST(cufftPlan3d(&forward, 8, 16, 32, R2C));
+    MUST(cufftPlan3d(&plan, 8, 16, 32, C2R));
+    there_and_back("Plan3d", forward, plan);
+    MUST(cufftMakePlan3d(plan = empty_plan(), 8, 16, 32, C2R, &work));
+    there_and_back("MakePlan3d", forward, plan);
+    MUST(cufftMakePlanMany(plan = empty_plan(), 3, sizes, NULL, 1, 0, NULL, 1, 0, C2R, 1, &work));
+    there_and_back("MakePlanMany", forward, plan);
+    MUST(cufftMakePlanMany64(plan = empty_plan(), 3, long_sizes, NULL, 1LL, 0LL, NULL, 1LL, 0LL,
+                             C2R, 1LL, &work));
+    there_and_back("MakePlanMany64", forward, plan);
+    MUST(cufftXtMakePlanMany(plan = empty_plan(), 3, long_sizes, NULL, 1LL, 0LL, C_32F, NULL, 1LL,
+                             0LL, R_32F, 1LL, &work, C_32F));
+    there_and_back("XtMakePlanMany", forward, plan);
+
+    static _Float16 spectra[2][N / 2 + 1][2], got[2 * N];
+    long long length = N;
+    spectra[0][0][0] = spectra[1][N / 2][0] = 1; // a constant, and the quickest wave
+    void* R = UP(got);
+    MUST(cufftXtMakePlanMany(plan = empty_plan(), 1, &length, NULL, 1LL, 0LL, C_16F, NULL, 1LL, 0LL,
+                             R_16F, 2LL, &work, C_16F));
+    MUST(cufftXtExec(plan, UP(spectra), R, 1));
+    DOWN(got, R),
+        report("XtExec in half", ERROR(2 * N, (double)got[i], i > N && i % 2 ? -1 : 1), 1e-2);
+}
+
 // One complex-to-real plan at work on several streams at once, each with its own work area.
 static void concurrent_transforms(void) {
     enum { STREAMS = 4, ROUNDS = 25, LENGTH = 1 << 20 };
@@ -200,7 +256,7 @@ static void concurrent_transforms(void) {
     int plan;
     MUST(cufftCreate(&plan));
     MUST(cufftSetAutoAllocation(plan, 0));
-    MUST(cufftMakePlan1d(plan, LENGTH, 0x2c, 1, &area_size));
+    MUST(cufftMakePlan1d(plan, LENGTH, C2R, 1, &area_size));
     EACH(s, STREAMS) {
         MUST(cudaStreamCreateWithFlags(&streams[s], 1));
         MUST(cudaMalloc(&areas[s], area_size + 1));
@@ -243,6 +299,8 @@ static void random_numbers(void) {
     EACH(t, 4) {
         MUST(curandCreateGenerator(&on_gpu, types[t]));
         MUST(curandCreateGeneratorHost(&on_host, types[t]));
+        if (types[t] < 200) // asking for the default order must change nothing
+            MUST(curandSetGeneratorOrdering(on_gpu, 101));
         MUST(curandGenerate(on_gpu, place, (size_t)COUNT));
         MUST(curandGenerate(on_host, expected, (size_t)COUNT));
         DOWN(got, place),
@@ -310,7 +368,7 @@ int main(int count, char** arguments) {
     void* handle;
     threads(); // first, so that they race to look the functions up
     MUST(cublasCreate_v2(&handle));
-    blas(handle), mixed_precision(handle), transforms(), concurrent_transforms();
+    blas(handle), mixed_precision(handle), transforms(), planners(), concurrent_transforms();
     random_numbers(), solvers();
     return wrong;
 }

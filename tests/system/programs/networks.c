@@ -14,9 +14,11 @@ extern int cudaMalloc(), cudaMemcpy(), cudnnCreate(), cudnnGetProperty(),
     cudnnCreateActivationDescriptor(), cudnnActivationForward(), cudnnSoftmaxForward(),
     cudnnCreateDropoutDescriptor(), cudnnDropoutGetStatesSize(), cudnnDropoutGetReserveSpaceSize(),
     cudnnDropoutForward(), cudnnCreateLRNDescriptor(), cudnnLRNCrossChannelForward(),
-    cudnnOpsInferVersionCheck(), cublasLtCreate(), cublasLtMatmulDescCreate(),
-    cublasLtMatrixLayoutCreate(), cublasLtMatmulPreferenceCreate(),
-    cublasLtMatmulPreferenceSetAttribute(), cublasLtMatmulAlgoGetHeuristic(), cublasLtMatmul();
+    cudnnOpsInferVersionCheck(), cudnnOpsTrainVersionCheck(), cudnnCnnInferVersionCheck(),
+    cudnnCnnTrainVersionCheck(), cudnnAdvInferVersionCheck(), cudnnAdvTrainVersionCheck(),
+    cublasLtCreate(), cublasLtMatmulDescCreate(), cublasLtMatrixLayoutCreate(),
+    cublasLtMatmulPreferenceCreate(), cublasLtMatmulPreferenceSetAttribute(),
+    cublasLtMatmulAlgoGetHeuristic(), cublasLtMatmul();
 extern int cudnnSetActivationDescriptor(void*, int, int, double),
     cudnnSetLRNDescriptor(void*, unsigned, double, double, double),
     cudnnSetDropoutDescriptor(void*, void*, float, void*, size_t, unsigned long long),
@@ -265,7 +267,9 @@ int main(int count, char** words) {
     layers();
     dropout();
 #if CUDNN == 8
-    MUST(cudnnOpsInferVersionCheck());
+    MUST(cudnnOpsInferVersionCheck() | cudnnOpsTrainVersionCheck());
+    MUST(cudnnCnnInferVersionCheck() | cudnnCnnTrainVersionCheck());
+    MUST(cudnnAdvInferVersionCheck() | cudnnAdvTrainVersionCheck());
     product();
 #endif
 }
