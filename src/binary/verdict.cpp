@@ -51,6 +51,15 @@ bool takes_ptx(const Container& container, const Loading& loading) {
     return kind != nullptr && *kind == Image::Kind::ptx;
 }
 
+const Image* newest_ptx_for(registry::Capability gpu, const Container& container) {
+    const Image* newest = nullptr;
+    for (const auto& image : container.images)
+        if (image.kind == Image::Kind::ptx && image.suits(gpu) &&
+            (newest == nullptr || newest->capability < image.capability))
+            newest = &image;
+    return newest;
+}
+
 } // namespace
 
 bool CodeVerdict::is_worse_than(const CodeVerdict& other) const {
@@ -73,25 +82,16 @@ void CodeVerdict::add(const CodeVerdict& other) {
     unusable += other.unusable;
 }
 
-const Image* ptx_to_compile(const Container& container, const Loading& loading) {
+std::vector<PtxSource> ptx_to_compile(const Container& container, const Loading& loading) {
     if (!takes_ptx(container, loading))
-        return nullptr;
-    const Image* newest = nullptr;
-    for (const auto& image : container.images)
-        if (image.kind == Image::Kind::ptx && image.suits(loading.gpu) &&
-            (newest == nullptr || newest->capability < image.capability))
-            newest = &image;
-    return newest;
-}
-
-std::uint64_t ptx_to_link(const Container& container, const Loading& loading) {
-    if (!takes_ptx(container, loading) || ptx_to_compile(container, loading) != nullptr)
-        return 0;
-    std::uint64_t size = 0;
+        return {};
+    if (const Image* const own = newest_ptx_for(loading.gpu, container))
+        return {{container.extent, own->size}};
+    std::vector<PtxSource> sources;
     for (const auto& source : container.sources)
-        if (const Image* const ptx = ptx_to_compile(source, loading))
-            size += ptx->size;
-    return size;
+        for (const auto& ptx : ptx_to_compile(source, loading))
+            sources.push_back({ptx.container, ptx.ptx_size, true});
+    return sources;
 }
 
 CodeVerdict judge(const GpuCode& code, const Loading& loading, bool dispatches) {

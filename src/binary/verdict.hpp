@@ -40,11 +40,15 @@ constexpr auto names(CodeVerdict::Kind /*unused*/) {
                                                    {fails, "fails"}});
 }
 
-/// The PTX that the driver would compile of a container; null if it would take none.
-const Image* ptx_to_compile(const Container& container, const Loading& loading);
+/// A container whose PTX the driver would compile.
+struct PtxSource {
+    Extent container;
+    std::uint64_t ptx_size = 0;
+    bool is_relocatable = false; ///< built with -rdc, so that it is compiled and then linked
+};
 
-/// The bytes of PTX that the driver would compile in order to link a container again.
-std::uint64_t ptx_to_link(const Container& container, const Loading& loading);
+/// What the driver would compile to load a container: nothing, itself, or what it was linked from.
+std::vector<PtxSource> ptx_to_compile(const Container& container, const Loading& loading);
 
 /// NVIDIA's own libraries hold containers meant for one architecture each and choose among them,
 /// so `dispatches` makes any native kernels enough.

@@ -23,7 +23,7 @@ provision::WarmResult warm_and_check(const provision::WarmJob& job, std::size_t 
         os::notice(
             format("{} of the {} units could not be compiled, and calls that reach them will "
                    "fail. The first was {}",
-                   result.failures.size(), job.work.units.size(), result.failures.front()));
+                   result.failures.size(), job.units.size(), result.failures.front()));
     } else if (provision::is_cold(job, roomy)) {
         throw Error("the driver did not keep what it compiled")
             .with_hint("see that its cache, CUDA_CACHE_PATH or else ~/.nv/ComputeCache, can be "
@@ -37,7 +37,7 @@ provision::WarmResult warm_and_check(const provision::WarmJob& job, std::size_t 
 
 void offer_to_warm(const provision::WarmJob& job, const CommandLine& command,
                    provision::Consent consent, const Environment& environment) {
-    const std::uint64_t size = project::ptx_size(job.work.units);
+    const std::uint64_t size = project::ptx_size(job.units);
     if (!project::is_slow_to_compile(size))
         return;
     const auto work =
@@ -52,8 +52,6 @@ void offer_to_warm(const provision::WarmJob& job, const CommandLine& command,
         warm_and_check(job, os::core_count(), environment);
     else
         os::notice(format("{} does that on all cores", command.str()));
-    if (const auto linking = project::describe_linking(job.work))
-        os::notice(*linking);
 }
 
 } // namespace cudaenv::cli

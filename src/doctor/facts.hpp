@@ -178,7 +178,7 @@ struct Facts {
     std::vector<Assembler> assemblers;
     std::optional<binary::Program> program;
     std::optional<project::BridgeFit> bridge_fit;
-    project::PtxWork ptx_at_start; ///< what the driver compiles before the program does anything
+    project::PtxUnits ptx_at_start; ///< what the driver compiles before the program does anything
     std::optional<std::vector<LoadedLibrary>> process;
     std::optional<SmokeTest> smoke_test;
 

@@ -8,7 +8,7 @@
 namespace cudaenv::machine {
 
 CUDAENV_JSON(Gpu, name, capability)
-CUDAENV_JSON(FilePart, file, offset, size)
+CUDAENV_JSON(FatBinary, file, offset, size, is_relocatable)
 CUDAENV_JSON(ProbeRequest, task, libraries, capabilities, gpu, ptx, fat_binaries)
 CUDAENV_JSON(DriverReport, library, cuda, version, gpus, visible, start_error, nvml_error, glibc,
              failures)

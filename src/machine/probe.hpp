@@ -20,20 +20,21 @@ constexpr auto names(ProbeTask /*unused*/) {
                                            {load, "load"}});
 }
 
-struct FilePart {
+struct FatBinary {
     Path file;
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
+    bool is_relocatable = false; ///< built with -rdc
 };
 
 struct ProbeRequest {
     ProbeTask task = ProbeTask::driver;
     Paths libraries; ///< the runtime, then the library to try
     std::vector<registry::Capability>
-        capabilities;                   ///< those that NVRTC can compile for, or to load on
-    int gpu = 0;                        ///< the one to try a library on
-    Version ptx;                        ///< the version of PTX that the driver must compile
-    std::vector<FilePart> fat_binaries; ///< to load
+        capabilities;                    ///< those that NVRTC can compile for, or to load on
+    int gpu = 0;                         ///< the one to try a library on
+    Version ptx;                         ///< the version of PTX that the driver must compile
+    std::vector<FatBinary> fat_binaries; ///< to load
 };
 
 /// The codes that the driver and runtime APIs share, where cudaenv tells them apart.

@@ -25,16 +25,34 @@ void enter_context(const os::SharedLibrary& driver, registry::Capability capabil
     throw CallFailure("cuDevicePrimaryCtxRetain", status);
 }
 
-machine::Load load(const os::SharedLibrary& driver, const machine::FilePart& part) {
-    const std::string bytes = os::File::open(part.file).read_at(part.offset, part.size);
-    if (bytes.size() != part.size)
-        throw Error("{} changed while it was being read", part.file);
+int load_module(const os::SharedLibrary& driver, std::string_view bytes) {
     void* module = nullptr;
-    const auto start = std::chrono::steady_clock::now();
     const int status = driver.call("cuModuleLoadFatBinary", &module, bytes.data());
-    const auto taken = std::chrono::steady_clock::now() - start;
     if (status == machine::cuda_success)
         driver.call("cuModuleUnload", module);
+    return status;
+}
+
+/// The driver compiles and keeps each input of a link as it is added, so the link is never ended.
+int add_to_link(const os::SharedLibrary& driver, std::string_view bytes) {
+    constexpr int fat_binary_input = 2;
+    constexpr unsigned no_options = 0;
+    void* link = nullptr;
+    must(driver, "cuLinkCreate_v2", no_options, nullptr, nullptr, &link);
+    const int status = driver.call("cuLinkAddData_v2", link, fat_binary_input, bytes.data(),
+                                   bytes.size(), "", no_options, nullptr, nullptr);
+    driver.call("cuLinkDestroy", link);
+    return status;
+}
+
+machine::Load load(const os::SharedLibrary& driver, const machine::FatBinary& code) {
+    const std::string bytes = os::File::open(code.file).read_at(code.offset, code.size);
+    if (bytes.size() != code.size)
+        throw Error("{} changed while it was being read", code.file);
+    const auto start = std::chrono::steady_clock::now();
+    const int status =
+        code.is_relocatable ? add_to_link(driver, bytes) : load_module(driver, bytes);
+    const auto taken = std::chrono::steady_clock::now() - start;
     return {status, static_cast<std::uint64_t>(taken / std::chrono::milliseconds(1))};
 }
 
@@ -48,8 +66,8 @@ machine::LoadReport load_fat_binaries(const machine::ProbeRequest& request) {
         return {.start_error = failure.status};
     }
     machine::LoadReport report;
-    for (const auto& part : request.fat_binaries)
-        report.loads.push_back(load(driver, part));
+    for (const auto& code : request.fat_binaries)
+        report.loads.push_back(load(driver, code));
     return report;
 }
 

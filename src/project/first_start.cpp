@@ -30,8 +30,8 @@ std::vector<binary::CodeFile> files_of(const binary::Program& program,
 
 /// Two builds of one library, as for two kinds of processor, hold the same units.
 bool is_copy_of(const PtxUnit& a, const PtxUnit& b) {
-    const auto bytes = [](const machine::FilePart& part) {
-        return os::File::open(part.file).read_at(part.offset, part.size);
+    const auto bytes = [](const machine::FatBinary& code) {
+        return os::File::open(code.file).read_at(code.offset, code.size);
     };
     return a.ptx_size == b.ptx_size && a.place.size == b.place.size &&
            bytes(a.place) == bytes(b.place);
@@ -39,10 +39,9 @@ bool is_copy_of(const PtxUnit& a, const PtxUnit& b) {
 
 } // namespace
 
-PtxWork ptx_work(const std::vector<binary::Program>& programs, const binary::Loading& loading,
-                 const registry::Registry& registry) {
+PtxUnits ptx_units(const std::vector<binary::Program>& programs, const binary::Loading& loading,
+                   const registry::Registry& registry) {
     PtxUnits units;
-    std::uint64_t size_to_link = 0;
     Paths seen;
     for (const auto& program : programs) {
         for (const auto& file : files_of(program, registry)) {
@@ -51,18 +50,16 @@ PtxWork ptx_work(const std::vector<binary::Program>& programs, const binary::Loa
                 (file.is_nvidia_library && binary::judge(file.code, loading, true).native > 0))
                 continue;
             seen.push_back(path);
-            for (const auto& container : file.code.containers) {
-                size_to_link += binary::ptx_to_link(container, loading);
-                if (const auto* ptx = binary::ptx_to_compile(container, loading);
-                    ptx != nullptr && container.extent.size > 0)
-                    units.push_back(
-                        {{path, container.extent.offset, container.extent.size}, ptx->size});
-            }
+            for (const auto& container : file.code.containers)
+                for (const auto& [extent, size, is_relocatable] :
+                     binary::ptx_to_compile(container, loading))
+                    if (extent.size > 0)
+                        units.push_back({{path, extent.offset, extent.size, is_relocatable}, size});
         }
     }
     std::ranges::stable_sort(units, std::greater{}, &PtxUnit::ptx_size);
     units.erase(std::unique(units.begin(), units.end(), is_copy_of), units.end());
-    return {std::move(units), size_to_link};
+    return units;
 }
 
 std::uint64_t ptx_size(const PtxUnits& units) {
@@ -72,14 +69,6 @@ std::uint64_t ptx_size(const PtxUnits& units) {
 
 bool is_slow_to_compile(std::uint64_t size) {
     return size > 10 * megabyte;
-}
-
-std::optional<std::string> describe_linking(const PtxWork& work) {
-    if (!is_slow_to_compile(work.size_to_link))
-        return std::nullopt;
-    return format("{} of PTX was built with -rdc, which `cudaenv warm` does not cover: the driver "
-                  "links it on one core when the program starts, and that can take minutes",
-                  human_size(work.size_to_link));
 }
 
 bool loads_all_at_start(const Version& cuda, const Environment& environment) {

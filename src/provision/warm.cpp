@@ -82,13 +82,13 @@ std::vector<WarmJob> warm_jobs(const std::vector<binary::Program>& programs,
                             : std::nullopt;
     std::vector<WarmJob> jobs;
     for (const auto gpu : machine.capabilities())
-        if (auto work = project::ptx_work(programs, {gpu, newest_ptx}, registry); !work.empty())
-            jobs.push_back({gpu, std::move(work)});
+        if (auto units = project::ptx_units(programs, {gpu, newest_ptx}, registry); !units.empty())
+            jobs.push_back({gpu, std::move(units)});
     return jobs;
 }
 
 WarmResult warm(const WarmJob& job, std::size_t cores, const Environment& environment) {
-    const project::PtxUnits& units = job.work.units;
+    const project::PtxUnits& units = job.units;
     WarmResult result{project::workers_for(units, cores, os::available_memory())};
     os::notice(
         format("compiling {} of PTX for capability {}, in {} units on {} cores; Ctrl-C stops "
@@ -126,7 +126,7 @@ WarmResult warm(const WarmJob& job, std::size_t cores, const Environment& enviro
 bool is_cold(const WarmJob& job, const Environment& environment) {
     Environment without_compiler = environment; // it still takes what its cache has
     without_compiler.set("CUDA_DISABLE_PTX_JIT", "1");
-    const auto answer = load(project::samples_of(job.work.units), job.gpu, without_compiler, 60s);
+    const auto answer = load(project::samples_of(job.units), job.gpu, without_compiler, 60s);
     return answer.report &&
            has(answer.report->loads, machine::cuda_jit_disabled, &machine::Load::status);
 }

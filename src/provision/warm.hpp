@@ -9,7 +9,7 @@ namespace cudaenv::provision {
 /// The work for GPUs of one capability.
 struct WarmJob {
     registry::Capability gpu;
-    project::PtxWork work;
+    project::PtxUnits units;
 };
 
 /// One for each kind of GPU for which there is PTX to compile.

@@ -279,6 +279,16 @@ def test_old_python_stacks_get_the_cpus_numbers(box, hopper, newer_cudnn, stack,
     assert all_ok(done) and done.returncode == 0 and "is slow" not in done.stderr
 
 
+@pytest.mark.parametrize("rdc", ["false", "true"])
+def test_a_warmed_program_needs_no_compiling(box, hopper, system_toolkit, rdc):
+    write(box.work / "x.cu", KERNEL + "int main() { return NAME(); }")
+    box.run("exec", "13.0", "--", "nvcc", "-arch=sm_80", f"-rdc={rdc}", "x.cu")
+    without_compiler = {"CUDA_DISABLE_PTX_JIT": 1}
+    box.call("./a.out", env=without_compiler, code=223)
+    box.run("warm", "./a.out")
+    box.call("./a.out", env=without_compiler, code=0)
+
+
 def test_doctor_calls_through_the_bridge(box, real, hopper, system_toolkit):
     real("9.2")
     box.run("use", "9.2", "--bridge", "auto")

@@ -94,17 +94,18 @@ def test_a_python_environment_is_its_modules(box, cache):
     assert box.json("warm", prefix)["gpus"][0]["units"] == 1
 
 
-@pytest.mark.parametrize("linked_for, megabytes", [(50, 35), (80, 0)])
-def test_code_that_the_driver_must_link_is_named_beforehand(box, cache, linked_for, megabytes):
+@pytest.mark.parametrize("linked_for, megabytes, units", [(50, 35, 2), (80, 0, 0)])
+def test_code_built_with_rdc_is_compiled_for_a_link(box, cache, linked_for, megabytes, units):
     linked = holding(fat_binary(5, linked_for, MACHINE_CODE))
     sources = holding(fat_binary(20), fat_binary(15), section="__nv_relfatbin")
     runtime = library(box.work / "libcudart.so.10.2")
-    app = program(box.work / "app", linked + sources + "int main() {}", runtime)
-    assert box.json("inspect", app)["ptx_to_link"] == megabytes << 20
-    for command in ("inspect", "warm"):
-        assert ("36.7 MB of PTX was built with -rdc" in box.run(command, app).text) == (
-            megabytes > 0
-        )
+    source = linked + sources + "int main() {}"
+    app = program(box.work / "app", source, runtime, f"-Wl,-rpath,{box.work}")
+    assert box.json("inspect", app)["ptx_at_start"] == megabytes << 20
+    assert ("is slow" in box.run("run", app).stderr) == (units > 0)
+    box.run("warm", app)
+    assert [name.split("-")[0] for name in os.listdir(cache)] == ["link"] * units
+    assert box.run("run", app).stderr == ""
 
 
 def test_what_cannot_work_is_said(box, app, cache):

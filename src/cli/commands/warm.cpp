@@ -39,10 +39,6 @@ class Warm final : public Command {
         Json report = Json::array();
         bool failed = false;
         for (const auto& job : provision::warm_jobs(programs, machine, session.registry())) {
-            if (const auto linking = project::describe_linking(job.work))
-                os::notice(*linking);
-            if (job.work.units.empty())
-                continue;
             const auto result = warm_and_check(job, cores.value(), session.environment());
             failed = failed || !result.failures.empty();
             report.push_back(json_of(job, result));
@@ -80,8 +76,8 @@ class Warm final : public Command {
     static Json json_of(const provision::WarmJob& job, const provision::WarmResult& result) {
         const auto seconds = [](std::chrono::duration<double> time) { return time.count(); };
         return {{"capability", format("{}", job.gpu)},
-                {"units", job.work.units.size()},
-                {"ptx_bytes", project::ptx_size(job.work.units)},
+                {"units", job.units.size()},
+                {"ptx_bytes", project::ptx_size(job.units)},
                 {"workers", result.workers},
                 {"seconds", seconds(result.taken)},
                 {"seconds_of_all_units", seconds(result.sum_of_units)},

@@ -153,7 +153,7 @@ void gather_first_start(Facts& facts, const Environment& environment,
     for (const auto gpu : facts.machine.capabilities())
         if (facts.ptx_at_start.empty())
             facts.ptx_at_start =
-                project::ptx_work({program}, loading_on(gpu, facts, registry), registry);
+                project::ptx_units({program}, loading_on(gpu, facts, registry), registry);
 }
 
 void gather_copies(Facts& facts, const store::Store& store,

@@ -292,16 +292,13 @@ std::string render_inspection(const Facts& facts, const ProgramVerdict& outcome,
     if (facts.compat)
         rows.push_back(
             {"compat", format("the compatibility driver for CUDA {} is in use", *facts.compat)});
-    if (const auto size = project::ptx_size(facts.ptx_at_start.units);
-        project::is_slow_to_compile(size))
+    if (const auto size = project::ptx_size(facts.ptx_at_start); project::is_slow_to_compile(size))
         rows.push_back({"first start",
                         format("the driver compiles {} of PTX, on one core; {} uses all of them",
                                human_size(size),
                                planner::command_for(
                                    planner::WarmProgram{program.path, facts.bridge_fit.has_value()})
                                    .str())});
-    if (const auto linking = project::describe_linking(facts.ptx_at_start))
-        rows.push_back({"linking", *linking});
     if (const auto& fit = facts.bridge_fit) {
         rows.push_back({"bridge", fit->served.empty()
                                       ? "it names no library that the bridge replaces"

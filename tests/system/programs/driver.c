@@ -70,20 +70,33 @@ int cuLaunchKernel(void) {
     return 0;
 }
 
-// The cache of compiled PTX is a folder with a file for each size of fat binary. One whose first
-// entry has an odd architecture cannot be compiled.
-int cuModuleLoadFatBinary(void** module, const char* image) {
+// The cache of compiled PTX is a folder with a file for each use and size of fat binary. One whose
+// first entry has an odd architecture cannot be compiled.
+static int compile(const char* use, const char* image) {
+    const unsigned long size = *(unsigned long*)(image + 8);
     char file[4096];
-    snprintf(file, sizeof file, "%s/%lu", getenv("CUDA_CACHE_PATH"), *(unsigned long*)(image + 8));
+    snprintf(file, sizeof file, "%s/%s-%lu", getenv("CUDA_CACHE_PATH"), use, size);
     if (access(file, F_OK) == 0)
         return 0;
     if (getenv("CUDA_DISABLE_PTX_JIT"))
         return 223;
     if (image[16 + 28] % 2)
         return 218;
-    if (getenv("HANGS_BELOW") && *(unsigned long*)(image + 8) < atol(getenv("HANGS_BELOW")))
+    if (getenv("HANGS_BELOW") && size < atol(getenv("HANGS_BELOW")))
         pause();
     close(creat(file, 0600));
+    return 0;
+}
+int cuModuleLoadFatBinary(void** module, const char* image) {
+    return compile("module", image);
+}
+int cuLinkCreate_v2(void) {
+    return 0;
+}
+int cuLinkAddData_v2(void* link, int type, const char* image) {
+    return compile("link", image);
+}
+int cuLinkDestroy(void) {
     return 0;
 }
 int cuModuleUnload(void) {
