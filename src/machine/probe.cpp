@@ -5,6 +5,13 @@
 #include "registry/queries.hpp"
 
 namespace cudaenv::machine {
+namespace {
+
+Path probe_program() {
+    return os::installation_prefix() / "libexec/cudaenv/cudaenv-probe";
+}
+
+} // namespace
 
 template <class Report>
 Answer<Report> read_answer(const os::Outcome& outcome) {
@@ -24,8 +31,8 @@ Answer<Report> read_answer(const os::Outcome& outcome) {
 template <class Report>
 Answer<Report> ask_probe(const ProbeRequest& request, const Environment& environment,
                          std::chrono::seconds time_limit) {
-    const auto probe = os::installation_prefix() / "libexec/cudaenv/cudaenv-probe";
-    return read_answer<Report>(os::run({{probe, to_wire(request)}, environment, time_limit}));
+    return read_answer<Report>(
+        os::run({{probe_program(), to_wire(request)}, environment, time_limit}));
 }
 
 template Answer<KernelReport> read_answer(const os::Outcome&);
@@ -36,8 +43,18 @@ template Answer<KernelReport> ask_probe(const ProbeRequest&, const Environment&,
 template Answer<LibraryReport> ask_probe(const ProbeRequest&, const Environment&,
                                          std::chrono::seconds);
 
-template Answer<LoadReport> ask_probe(const ProbeRequest&, const Environment&,
-                                      std::chrono::seconds);
+CodeLoader::CodeLoader(const Environment& environment, std::chrono::seconds time_limit)
+    : probe_({{probe_program()}, environment, time_limit}) {}
+
+Answer<LoadReport> CodeLoader::start(registry::Capability gpu) {
+    const ProbeRequest request{.task = ProbeTask::context, .capabilities = {gpu}};
+    return read_answer<LoadReport>(probe_.ask(to_wire(request)));
+}
+
+Answer<LoadReport> CodeLoader::load(const FatBinary& code) {
+    const ProbeRequest request{.task = ProbeTask::load, .fat_binary = code};
+    return read_answer<LoadReport>(probe_.ask(to_wire(request)));
+}
 
 Machine machine_of(const registry::Registry& registry, const DriverReport& report) {
     const bool some_are_visible = report.visible && !report.visible->empty();

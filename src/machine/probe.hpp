@@ -8,7 +8,7 @@
 namespace cudaenv::machine {
 
 /// `system` is `driver` without touching the driver: only what the C library says.
-enum class ProbeTask { system, driver, kernel, library, ptx, load };
+enum class ProbeTask { system, driver, kernel, library, ptx, context, load };
 
 constexpr auto names(ProbeTask /*unused*/) {
     using enum ProbeTask;
@@ -17,6 +17,7 @@ constexpr auto names(ProbeTask /*unused*/) {
                                            {kernel, "kernel"},
                                            {library, "library"},
                                            {ptx, "ptx"},
+                                           {context, "context"},
                                            {load, "load"}});
 }
 
@@ -30,11 +31,11 @@ struct FatBinary {
 struct ProbeRequest {
     ProbeTask task = ProbeTask::driver;
     Paths libraries; ///< the runtime, then the library to try
-    std::vector<registry::Capability>
-        capabilities;                    ///< those that NVRTC can compile for, or to load on
+    /// Those that NVRTC can compile for, or the one to make a context on.
+    std::vector<registry::Capability> capabilities;
     int gpu = 0;                         ///< the one to try a library on
     Version ptx;                         ///< the version of PTX that the driver must compile
-    std::vector<FatBinary> fat_binaries; ///< to load
+    std::optional<FatBinary> fat_binary; ///< to load
 };
 
 /// The codes that the driver and runtime APIs share, where cudaenv tells them apart.
@@ -92,14 +93,10 @@ struct LibraryReport {
     bool was_busy = false; ///< the GPU had no room for the call
 };
 
-struct Load {
+/// On making a context, or on loading a fat binary into it.
+struct LoadReport {
     int status = cuda_success;
     std::uint64_t milliseconds = 0;
-};
-
-struct LoadReport {
-    int start_error = cuda_success; ///< if there was no context to load them into
-    std::vector<Load> loads;
 };
 
 /// A child's report, or why there is none.
@@ -115,6 +112,21 @@ Answer<Report> read_answer(const os::Outcome& outcome);
 template <class Report>
 Answer<Report> ask_probe(const ProbeRequest& request, const Environment& environment,
                          std::chrono::seconds time_limit);
+
+/// A probe that stays for one fat binary after another, because a context is slow to make.
+class CodeLoader {
+public:
+    /// The time limit is for each step. After an answer without a report, the probe is gone.
+    CodeLoader(const Environment& environment, std::chrono::seconds time_limit);
+
+    /// The first step: it makes a context on a GPU of that capability.
+    Answer<LoadReport> start(registry::Capability gpu);
+    /// That leaves the compiled PTX in the driver's cache.
+    Answer<LoadReport> load(const FatBinary& code);
+
+private:
+    os::Conversation probe_;
+};
 
 /// The machine as a driver report describes it.
 Machine machine_of(const registry::Registry& registry, const DriverReport& report);

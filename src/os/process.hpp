@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 
 namespace cudaenv::os {
 
@@ -37,6 +38,28 @@ struct Outcome {
 
 /// A bare name is looked for as find_trusted_program() does.
 Outcome run(const Command& command);
+
+/// A child that answers one line of its standard input after another. It ends each answer with
+/// `end_of_answer`, and itself when its input is closed. The command must have a time limit, which
+/// is for each answer.
+class Conversation {
+public:
+    static constexpr char end_of_answer = '\x1e'; ///< ASCII's record separator
+
+    explicit Conversation(const Command& command);
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
+    ~Conversation();
+
+    /// An answer is the output of a success. After any other outcome the child is gone.
+    Outcome ask(std::string_view line);
+
+private:
+    static constexpr std::chrono::seconds time_to_leave{5};
+
+    struct Partner;
+    std::unique_ptr<Partner> partner_;
+};
 
 /// While it lives, Ctrl-C and the like first end the children that have a time limit, giving them
 /// time to clean up. They end this process when it goes.

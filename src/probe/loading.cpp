@@ -45,7 +45,19 @@ int add_to_link(const os::SharedLibrary& driver, std::string_view bytes) {
     return status;
 }
 
-machine::Load load(const os::SharedLibrary& driver, const machine::FatBinary& code) {
+} // namespace
+
+machine::LoadReport make_context(registry::Capability capability) {
+    try {
+        enter_context(os::SharedLibrary(platform::driver_library()), capability);
+        return {};
+    } catch (const CallFailure& failure) {
+        return {failure.status};
+    }
+}
+
+machine::LoadReport load_fat_binary(const machine::FatBinary& code) {
+    const os::SharedLibrary driver(platform::driver_library());
     const std::string bytes = os::File::open(code.file).read_at(code.offset, code.size);
     if (bytes.size() != code.size)
         throw Error("{} changed while it was being read", code.file);
@@ -54,21 +66,6 @@ machine::Load load(const os::SharedLibrary& driver, const machine::FatBinary& co
         code.is_relocatable ? add_to_link(driver, bytes) : load_module(driver, bytes);
     const auto taken = std::chrono::steady_clock::now() - start;
     return {status, static_cast<std::uint64_t>(taken / std::chrono::milliseconds(1))};
-}
-
-} // namespace
-
-machine::LoadReport load_fat_binaries(const machine::ProbeRequest& request) {
-    const os::SharedLibrary driver(platform::driver_library());
-    try {
-        enter_context(driver, request.capabilities.at(0));
-    } catch (const CallFailure& failure) {
-        return {.start_error = failure.status};
-    }
-    machine::LoadReport report;
-    for (const auto& code : request.fat_binaries)
-        report.loads.push_back(load(driver, code));
-    return report;
 }
 
 } // namespace cudaenv::probe

@@ -18,8 +18,10 @@ machine::Gpu describe_gpu(int ordinal);
 /// each GPU.
 machine::LibraryReport try_ptx(const machine::ProbeRequest& request);
 
-/// Loads each on a GPU of the request's capability, which leaves its compiled PTX in the driver's
-/// cache.
-machine::LoadReport load_fat_binaries(const machine::ProbeRequest& request);
+/// Gives this thread a context on a GPU of that capability.
+machine::LoadReport make_context(registry::Capability capability);
+
+/// Loads it in that context, which leaves its compiled PTX in the driver's cache.
+machine::LoadReport load_fat_binary(const machine::FatBinary& code);
 
 } // namespace cudaenv::probe

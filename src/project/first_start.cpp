@@ -10,7 +10,6 @@ namespace cudaenv::project {
 namespace {
 
 constexpr std::uint64_t megabyte = 1 << 20;
-constexpr std::size_t most_in_a_batch = 48; // they are named on one command line
 
 /// A program's files hold the code of all that it loads, but for NVIDIA's libraries.
 std::vector<binary::CodeFile> files_of(const binary::Program& program,
@@ -28,7 +27,7 @@ std::vector<binary::CodeFile> files_of(const binary::Program& program,
     return files;
 }
 
-/// Two builds of one library, as for two kinds of processor, hold the same units.
+/// As when a library is there twice, or several source files compile to nothing.
 bool is_copy_of(const PtxUnit& a, const PtxUnit& b) {
     const auto bytes = [](const machine::FatBinary& code) {
         return os::File::open(code.file).read_at(code.offset, code.size);
@@ -76,25 +75,6 @@ bool loads_all_at_start(const Version& cuda, const Environment& environment) {
            (cuda.size() > 1 ? cuda < Version{11, 7} : cuda.major() <= 11);
 }
 
-std::vector<PtxUnits> in_batches(const PtxUnits& units, std::size_t workers) {
-    // Each batch pays for a context. They shrink with what is left, so that the workers end
-    // together.
-    std::uint64_t left = ptx_size(units);
-    const std::uint64_t smallest = left / (workers * 32);
-    std::vector<PtxUnits> batches;
-    std::uint64_t room = 0;
-    for (const auto& unit : units) {
-        if (batches.empty() || unit.ptx_size > room || batches.back().size() == most_in_a_batch) {
-            batches.emplace_back();
-            room = std::max(smallest, left / (workers * 6));
-        }
-        batches.back().push_back(unit);
-        room -= std::min(room, unit.ptx_size);
-        left -= unit.ptx_size;
-    }
-    return batches;
-}
-
 std::size_t workers_for(const PtxUnits& units, std::size_t cores, std::uint64_t memory) {
     constexpr std::uint64_t for_a_context = 400 * megabyte;
     constexpr std::uint64_t for_a_byte_of_ptx = 60; // ptxas takes 14 to 100 on units of PyTorch
@@ -115,7 +95,6 @@ PtxUnits samples_of(const PtxUnits& units) {
     for (const auto& [file, own] : by_file)
         if (is_slow_to_compile(ptx_size(own)) || file == units.front().place.file)
             append(samples, PtxUnits{own.front(), own.back()});
-    samples.resize(std::min(samples.size(), most_in_a_batch));
     return samples;
 }
 

@@ -30,9 +30,6 @@ bool is_slow_to_compile(std::uint64_t size);
 /// first called.
 bool loads_all_at_start(const Version& cuda, const Environment& environment);
 
-/// Groups of units for one process each, in the order to start them. A large unit is alone.
-std::vector<PtxUnits> in_batches(const PtxUnits& units, std::size_t workers);
-
 /// How many of the largest units the memory has room for at once; at least one.
 std::size_t workers_for(const PtxUnits& units, std::size_t cores, std::uint64_t memory);
 

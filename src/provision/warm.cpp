@@ -1,11 +1,11 @@
 #include "provision/warm.hpp"
 
-#include "base/ranges.hpp"
 #include "os/folders.hpp"
 #include "os/system.hpp"
 #include "os/terminal.hpp"
 #include "registry/queries.hpp"
 
+#include <atomic>
 #include <mutex>
 
 namespace cudaenv::provision {
@@ -14,17 +14,22 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-machine::Answer<machine::LoadReport> load(const project::PtxUnits& units, registry::Capability gpu,
-                                          Environment environment, std::chrono::seconds limit) {
+/// The program's environment, as a probe needs it in order to fill the same cache.
+Environment for_loading(Environment environment) {
     environment.set("CUDA_MODULE_LOADING", "EAGER");
+    // The probe runs in another folder.
     if (const auto cache = environment.value("CUDA_CACHE_PATH"); !cache.empty())
-        environment.set("CUDA_CACHE_PATH",
-                        os::absolute_path(cache).text()); // the probe runs elsewhere
-    return machine::ask_probe<machine::LoadReport>(
-        {.task = machine::ProbeTask::load,
-         .capabilities = {gpu},
-         .fat_binaries = map(units, &project::PtxUnit::place)},
-        environment, limit);
+        environment.set("CUDA_CACHE_PATH", os::absolute_path(cache).text());
+    return environment;
+}
+
+/// Why a step failed; nothing if it did not.
+std::optional<std::string> failure_in(const machine::Answer<machine::LoadReport>& answer) {
+    if (!answer.report)
+        return format("the driver's process {}", answer.failure);
+    if (answer.report->status != machine::cuda_success)
+        return format("the driver gave error {}", answer.report->status);
+    return std::nullopt;
 }
 
 /// One line that is rewritten on a terminal; elsewhere, a line for each tenth.
@@ -33,10 +38,10 @@ public:
     explicit WarmProgress(const project::PtxUnits& units)
         : count_(units.size()), size_(project::ptx_size(units)) {}
 
-    void add(const project::PtxUnits& batch) {
+    void add(const project::PtxUnit& unit) {
         const auto before = percent();
-        done_ += batch.size();
-        done_size_ += project::ptx_size(batch);
+        ++done_;
+        done_size_ += unit.ptx_size;
         const auto line =
             format("compiled {} of {} units, {}% of the PTX", done_, count_, percent());
         if (os::is_terminal(os::Stream::error))
@@ -54,23 +59,65 @@ private:
     std::uint64_t done_size_ = 0;
 };
 
-void note_loads(const project::PtxUnits& batch, const machine::Answer<machine::LoadReport>& answer,
-                WarmResult& result) {
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        const auto unit =
-            format("the unit at byte {} of {}", batch[i].place.offset, batch[i].place.file);
-        if (!answer.report) {
-            result.failures.push_back(format("{}: the driver's process {}", unit, answer.failure));
-            continue;
-        }
-        const machine::Load& one = answer.report->loads.at(i);
-        if (one.status != machine::cuda_success)
-            result.failures.push_back(format("{}: the driver gave error {}", unit, one.status));
-        const std::chrono::milliseconds taken(one.milliseconds);
-        result.sum_of_units += taken;
-        result.slowest_unit = std::max(result.slowest_unit, taken);
+/// A job under way. Each worker takes the largest unit that is left.
+class Warming {
+public:
+    Warming(const WarmJob& job, const Environment& environment, WarmResult& result)
+        : job_(job), environment_(for_loading(environment)), progress_(job.units), result_(result) {
     }
-}
+
+    bool has_units_left() const {
+        return next_ < job_.units.size() && !os::DeferredInterrupt::has_come();
+    }
+
+    /// Why the last worker that gave up could not use the GPU.
+    const std::string& refusal() const { return refusal_; }
+
+    /// One worker's share. If a unit crashes the driver's process, a new one takes the next.
+    void work() {
+        while (has_units_left()) {
+            machine::CodeLoader loader(environment_, 12h);
+            if (auto failure = failure_in(loader.start(job_.gpu))) {
+                const std::scoped_lock lock(mutex_);
+                refusal_ = std::move(*failure);
+                return;
+            }
+            load_with(loader);
+        }
+    }
+
+private:
+    void load_with(machine::CodeLoader& loader) {
+        for (std::size_t i = next_++; i < job_.units.size(); i = next_++) {
+            const auto answer = loader.load(job_.units[i].place);
+            if (os::DeferredInterrupt::has_come())
+                return;
+            note(job_.units[i], answer);
+            if (!answer.report)
+                return;
+        }
+    }
+
+    void note(const project::PtxUnit& unit, const machine::Answer<machine::LoadReport>& answer) {
+        const std::scoped_lock lock(mutex_);
+        if (const auto failure = failure_in(answer))
+            result_.failures.push_back(format("the unit at byte {} of {}: {}", unit.place.offset,
+                                              unit.place.file, *failure));
+        const std::chrono::milliseconds taken(answer.report ? answer.report->milliseconds : 0);
+        result_.sum_of_units += taken;
+        result_.slowest_unit = std::max(result_.slowest_unit, taken);
+        progress_.add(unit);
+    }
+
+    const WarmJob& job_;
+    Environment environment_;
+    std::atomic<std::size_t> next_ = 0;
+
+    std::mutex mutex_; ///< for the rest
+    WarmProgress progress_;
+    WarmResult& result_;
+    std::string refusal_;
+};
 
 } // namespace
 
@@ -96,28 +143,14 @@ WarmResult warm(const WarmJob& job, std::size_t cores, const Environment& enviro
                human_size(project::ptx_size(units)), job.gpu, units.size(), result.workers));
     const auto start = Clock::now();
     const os::DeferredInterrupt interrupt;
-    WarmProgress progress(units);
-    std::mutex mutex;
+    Warming warming(job, environment, result);
     // A GPU that is nearly full, or is for one process only, has no room for every worker's
-    // context.
-    auto batches = project::in_batches(units, result.workers);
-    for (std::size_t workers = result.workers; !batches.empty(); workers /= 2) {
-        std::vector<project::PtxUnits> put_off;
-        os::in_parallel(batches.size(), workers, [&](std::size_t i) {
-            const auto answer = load(batches[i], job.gpu, environment, 12h);
-            const std::scoped_lock lock(mutex);
-            if (os::DeferredInterrupt::has_come())
-                return;
-            const int refusal = answer.report ? answer.report->start_error : machine::cuda_success;
-            if (machine::means_busy(refusal) && workers > 1)
-                return put_off.push_back(batches[i]);
-            if (refusal != machine::cuda_success)
-                throw Error("the GPU cannot be used: the driver gave error {}", refusal)
-                    .with_hint("run `cudaenv doctor`");
-            note_loads(batches[i], answer, result);
-            progress.add(batches[i]);
-        });
-        batches = std::move(put_off);
+    // context. Those that get one do all the work; if none does, fewer try.
+    for (std::size_t workers = result.workers; warming.has_units_left(); workers /= 2) {
+        if (workers == 0)
+            throw Error("the GPU cannot be used: {}", warming.refusal())
+                .with_hint("run `cudaenv doctor`");
+        os::in_parallel(workers, workers, [&](std::size_t /*worker*/) { warming.work(); });
     }
     result.taken = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
     return result;
@@ -126,9 +159,17 @@ WarmResult warm(const WarmJob& job, std::size_t cores, const Environment& enviro
 bool is_cold(const WarmJob& job, const Environment& environment) {
     Environment without_compiler = environment; // it still takes what its cache has
     without_compiler.set("CUDA_DISABLE_PTX_JIT", "1");
-    const auto answer = load(project::samples_of(job.units), job.gpu, without_compiler, 60s);
-    return answer.report &&
-           has(answer.report->loads, machine::cuda_jit_disabled, &machine::Load::status);
+    machine::CodeLoader loader(for_loading(without_compiler), 60s);
+    if (failure_in(loader.start(job.gpu)))
+        return false;
+    for (const auto& sample : project::samples_of(job.units)) {
+        const auto report = loader.load(sample.place).report;
+        if (!report)
+            return false;
+        if (report->status == machine::cuda_jit_disabled)
+            return true;
+    }
+    return false;
 }
 
 std::optional<std::string> why_no_cache(const Environment& environment) {

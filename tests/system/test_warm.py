@@ -1,5 +1,6 @@
 """`warm`, and what `run` says of a first start, with a stand-in for the driver."""
 
+import fcntl
 import os
 import signal
 import struct
@@ -81,6 +82,30 @@ def test_an_interrupted_one_keeps_its_work_and_goes_on(box, app, cache):
     box.run("warm", app)
     assert len(os.listdir(cache)) == 4
     assert kept == {file: file.stat().st_mtime_ns for file in kept}
+
+
+def test_a_worker_makes_one_context_for_all_its_units(box, app, cache):
+    contexts = box.folder / "contexts"
+    box.run("warm", "-j1", app, env={"CONTEXTS": contexts})
+    assert len(os.listdir(cache)) == 4
+    assert contexts.read_text() == "++"  # the second checks that the driver kept them
+
+
+def test_a_gpu_for_one_process_is_warmed_by_one_worker(box, app, cache):
+    contexts = write(box.folder / "contexts", "")
+    env = {"CONTEXTS": contexts, "ONE_CONTEXT": 1}
+    with open(contexts) as another_process:
+        fcntl.flock(another_process, fcntl.LOCK_EX)
+        assert "error 46" in box.run("warm", "-j4", app, env=env, code=1).stderr
+    box.run("warm", "-j4", app, env=env)
+    assert len(os.listdir(cache)) == 4
+
+
+def test_a_unit_that_crashes_the_driver_costs_only_itself(box, app, cache):
+    env = {"ENDS_AT": len(fat_binary(20)) - 16}
+    ((failure,),) = [g["failures"] for g in box.json("warm", "-j1", app, env=env, code=1)["gpus"]]
+    assert failure.endswith(f"{app}: the driver's process exited with code 3")
+    assert len(os.listdir(cache)) == 3
 
 
 def test_a_python_environment_is_its_modules(box, cache):

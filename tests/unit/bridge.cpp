@@ -50,14 +50,6 @@ Treatment treatment_in(const char* series, const char* soname, const char* funct
         .treatment;
 }
 
-PtxUnits random_units(Dice& dice) {
-    PtxUnits units(1 + dice.below(300));
-    for (std::uint64_t offset = 0; auto& unit : units)
-        unit = {{"/a", ++offset, 1}, std::uint64_t{1} << dice.below(27)};
-    std::ranges::sort(units, std::greater{}, &PtxUnit::ptx_size);
-    return units;
-}
-
 } // namespace
 
 TEST_CASE("a function is forwarded only if its types and their values are proved the same") {
@@ -102,23 +94,6 @@ TEST_CASE("a damaged table of signatures is read or refused") {
         } catch (const Error& error) {
             CHECK(contains(error.what(), "table of signatures"));
         }
-    }
-}
-
-TEST_CASE("batches hold each unit once and in order, and leave no worker idle for long") {
-    Dice dice(22);
-    for (int round = 0; round < 200; ++round) {
-        const PtxUnits units = random_units(dice);
-        std::vector<std::uint64_t> busy_until(1 + dice.below(32));
-        PtxUnits again;
-        for (const auto& batch : in_batches(units, busy_until.size())) {
-            *std::ranges::min_element(busy_until) += ptx_size(batch);
-            append(again, batch);
-        }
-        const auto offset = [](const PtxUnit& unit) { return unit.place.offset; };
-        REQUIRE(map(again, offset) == map(units, offset));
-        const auto limit = std::max(units.front().ptx_size, ptx_size(units) / busy_until.size());
-        CHECK(std::ranges::max(busy_until) <= limit + units.front().ptx_size + limit / 10);
     }
 }
 

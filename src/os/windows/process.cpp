@@ -51,16 +51,28 @@ Sink into(std::string& text) {
     };
 }
 
-/// A pipe that a thread empties into a sink.
-class Collector {
-public:
-    explicit Collector(Sink sink) {
+} // namespace
+
+struct Pipe {
+    File read_end;
+    std::optional<File> write_end;
+
+    static Pipe make() {
         HANDLE read_end = nullptr;
         HANDLE write_end = nullptr;
         if (CreatePipe(&read_end, &write_end, nullptr, 0) == 0)
             throw failure("create", "a pipe");
-        write_end_.emplace(own(write_end, "a pipe"));
-        reader_ = std::jthread(collect, own(read_end, "a pipe"), std::move(sink));
+        return {own(read_end, "a pipe"), own(write_end, "a pipe")};
+    }
+};
+
+/// A pipe that a thread empties into a sink.
+class Collector {
+public:
+    explicit Collector(Sink sink) {
+        Pipe pipe = Pipe::make();
+        write_end_.emplace(std::move(pipe.write_end.value()));
+        reader_ = std::jthread(collect, std::move(pipe.read_end), std::move(sink));
     }
 
     HANDLE write_end() const { return handle_of(write_end_.value()); }
@@ -141,6 +153,8 @@ private:
     std::optional<File> process_;
 };
 
+namespace {
+
 /// A name may come without its ending. Unlike Windows, this does not look in the working folder.
 std::optional<Path> with_ending(const Path& name) {
     const Strings endings{".exe", ".com", ".bat", ".cmd"};
@@ -163,13 +177,22 @@ std::optional<Path> find_in(const Paths& folders, const Path& name) {
     return std::nullopt;
 }
 
+Path program_of(const Command& command) {
+    if (was_interrupted)
+        throw Error("interrupted");
+    const auto program = find_trusted_program(command.arguments.front(), command.environment);
+    if (!program)
+        throw Error("{} was not found", command.arguments.front());
+    // So that a missing DLL ends a child that is kept apart, and opens no window.
+    SetErrorMode(command.time_limit ? SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX : 0);
+    return *program;
+}
+
 void run_to_end(const Path& program, const Command& command, Outcome& outcome) {
     const Collector output(into(outcome.output));
     const Collector errors(into(outcome.errors));
     const File nothing = open_handle("//./NUL", GENERIC_READ, OPEN_EXISTING);
     const bool is_apart = command.time_limit.has_value();
-    // So that a missing DLL ends the child, and opens no window.
-    SetErrorMode(is_apart ? SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX : 0);
     const Child child(program, command,
                       {is_apart ? handle_of(nothing) : GetStdHandle(STD_INPUT_HANDLE),
                        output.write_end(),
@@ -195,20 +218,79 @@ std::string Outcome::describe() const {
 }
 
 Outcome run(const Command& command) {
-    if (was_interrupted)
-        throw Error("interrupted");
-    const auto program = find_trusted_program(command.arguments.front(), command.environment);
-    if (!program)
-        throw Error("{} was not found", command.arguments.front());
+    const Path program = program_of(command);
     Outcome outcome;
     try {
-        run_to_end(*program, command, outcome);
+        run_to_end(program, command, outcome);
     } catch (const Error& error) {
         outcome = {.code = cannot_execute, .errors = error.what()};
         debug("{}", error.what());
     }
-    debug("{} {}", *program, outcome.describe());
+    debug("{} {}", program, outcome.describe());
     return outcome;
+}
+
+struct Conversation::Partner {
+    explicit Partner(const Command& command)
+        : time_limit(command.time_limit.value()), output(std::in_place, locked(into(heard.output))),
+          errors(std::in_place, locked(into(heard.errors))),
+          child(std::in_place, program_of(command), command,
+                Child::Streams{handle_of(input.read_end), output->write_end(),
+                               errors->write_end()}) {}
+
+    Sink locked(Sink sink) {
+        return [this, sink = std::move(sink)](std::string_view bytes) {
+            const std::scoped_lock guard(mutex);
+            sink(bytes);
+        };
+    }
+
+    std::optional<Outcome> take_answer() {
+        const std::scoped_lock guard(mutex);
+        if (!heard.output.ends_with(end_of_answer))
+            return std::nullopt;
+        heard.output.pop_back();
+        return std::exchange(heard, {});
+    }
+
+    /// Kills the child if it has no exit code yet, and reads its streams to their ends.
+    Outcome finish(std::optional<int> code) {
+        child.reset();
+        output.reset();
+        errors.reset();
+        heard.end = code ? Outcome::End::exited : Outcome::End::timed_out;
+        heard.code = code.value_or(0);
+        return heard;
+    }
+
+    std::chrono::seconds time_limit;
+    std::mutex mutex; ///< for `heard`
+    Outcome heard;
+    Pipe input = Pipe::make();
+    std::optional<Collector> output;
+    std::optional<Collector> errors;
+    std::optional<Child> child;
+};
+
+Conversation::Conversation(const Command& command) : partner_(std::make_unique<Partner>(command)) {}
+
+Conversation::~Conversation() {
+    partner_->input.write_end.reset();
+    const auto deadline = Clock::now() + time_to_leave;
+    while (partner_->child && !partner_->child->wait_briefly() && Clock::now() < deadline) {
+    }
+}
+
+Outcome Conversation::ask(std::string_view line) {
+    const auto deadline = Clock::now() + partner_->time_limit;
+    partner_->input.write_end.value().write(format("{}\n", line));
+    std::optional<int> code;
+    while (!code && Clock::now() < deadline && !was_interrupted) {
+        code = partner_->child.value().wait_briefly();
+        if (auto answer = partner_->take_answer())
+            return std::move(*answer);
+    }
+    return partner_->finish(code);
 }
 
 Outcome run_job(const Strings& arguments, const Environment& environment, const JobHooks& hooks) {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static unsigned memory[64];
@@ -45,8 +46,15 @@ int cuDeviceGetName(char* text) {
 int cuDeviceGetAttribute(int* value, int which) {
     return *value = which == 75 ? GENERATION : 0, 0;
 }
+// Each context is noted in the file that CONTEXTS names. With ONE_CONTEXT it is for one process
+// only.
 int cuDevicePrimaryCtxRetain(void) {
-    return 0;
+    if (!getenv("CONTEXTS"))
+        return 0;
+    const int file = open(getenv("CONTEXTS"), O_WRONLY | O_CREAT | O_APPEND, 0600);
+    if (getenv("ONE_CONTEXT") && flock(file, LOCK_EX | LOCK_NB) != 0)
+        return 46;
+    return write(file, "+", 1) != 1;
 }
 int cuCtxSetCurrent(void) {
     return 0;
@@ -84,6 +92,8 @@ static int compile(const char* use, const char* image) {
         return 218;
     if (getenv("HANGS_BELOW") && size < atol(getenv("HANGS_BELOW")))
         pause();
+    if (getenv("ENDS_AT") && size == atol(getenv("ENDS_AT")))
+        _exit(3);
     close(creat(file, 0600));
     return 0;
 }
