@@ -108,6 +108,11 @@ def test_a_unit_that_crashes_the_driver_costs_only_itself(box, app, cache):
     assert len(os.listdir(cache)) == 3
 
 
+def test_it_works_with_standard_input_closed(box, app, cache):
+    box.call("sh", "-c", 'cudaenv warm -j1 "$0" <&-', app)
+    assert len(os.listdir(cache)) == 4
+
+
 def test_a_python_environment_is_its_modules(box, cache):
     prefix = box.work / "env"
     program(prefix / "bin/python", "int main() {}")

@@ -77,6 +77,7 @@ Child::Child(const Command& command) : time_limit_(command.time_limit) {
         if (time_limit_) {
             ::setpgid(0, 0);
             ::dup2(input_.read_end.descriptor(), STDIN_FILENO);
+            ::fcntl(STDIN_FILENO, F_SETFD, 0); // dup2 does nothing if our own input was closed
             ::dup2(errors_.write_end.value().descriptor(), STDERR_FILENO);
         }
         if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0)
