@@ -5,11 +5,10 @@
 #include "os/folders.hpp"
 #include "os/terminal.hpp"
 #include "os/windows/api.hpp"
-#include "os/windows/command_line.hpp"
+#include "os/windows/child.hpp"
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 namespace cudaenv::os {
 namespace {
@@ -26,23 +25,6 @@ BOOL WINAPI defer_interrupt(DWORD /*event*/) {
     return TRUE;
 }
 
-std::wstring block_of(const Environment& environment) {
-    std::string block;
-    for (const auto& [name, value] : environment.variables())
-        block += format("{}={}", name, value) + '\0';
-    return wide(block + '\0');
-}
-
-/// A copy of a handle that a child can inherit.
-File inheritable(HANDLE handle) {
-    HANDLE copy = nullptr;
-    DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy, 0, TRUE,
-                    DUPLICATE_SAME_ACCESS);
-    return own(copy, "a stream");
-}
-
-using Sink = std::function<void(std::string_view)>;
-
 Sink into(std::string& text) {
     constexpr std::size_t most_kept = 64 << 20;
     return [&text](std::string_view bytes) {
@@ -50,110 +32,6 @@ Sink into(std::string& text) {
             text += bytes;
     };
 }
-
-} // namespace
-
-struct Pipe {
-    File read_end;
-    std::optional<File> write_end;
-
-    static Pipe make() {
-        HANDLE read_end = nullptr;
-        HANDLE write_end = nullptr;
-        if (CreatePipe(&read_end, &write_end, nullptr, 0) == 0)
-            throw failure("create", "a pipe");
-        return {own(read_end, "a pipe"), own(write_end, "a pipe")};
-    }
-};
-
-/// A pipe that a thread empties into a sink.
-class Collector {
-public:
-    explicit Collector(Sink sink) {
-        Pipe pipe = Pipe::make();
-        write_end_.emplace(std::move(pipe.write_end.value()));
-        reader_ = std::jthread(collect, std::move(pipe.read_end), std::move(sink));
-    }
-
-    HANDLE write_end() const { return handle_of(write_end_.value()); }
-
-private:
-    static void collect(const File& pipe, const Sink& sink) {
-        std::array<char, 16384> block{};
-        for (DWORD count = 0;
-             ReadFile(handle_of(pipe), block.data(), block.size(), &count, nullptr) != 0;)
-            sink({block.data(), count});
-    }
-
-    std::jthread reader_;
-    std::optional<File> write_end_; ///< closed first, which lets the reader end
-};
-
-/// A process that cannot outlive this one.
-class Child {
-public:
-    /// Input, output and errors.
-    using Streams = std::array<HANDLE, 3>;
-
-    Child(const Path& program, const Command& command, const Streams& streams)
-        : job_(own(CreateJobObjectW(nullptr, nullptr), "a job")) {
-        // What a person's command leaves running is theirs; what a check leaves is ended with it.
-        JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
-        limits.BasicLimitInformation.LimitFlags =
-            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
-            (command.time_limit ? 0 : JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK);
-        SetInformationJobObject(handle_of(job_), JobObjectExtendedLimitInformation, &limits,
-                                sizeof limits);
-
-        const PROCESS_INFORMATION started = start_suspended(program, command, streams);
-        process_.emplace(own(started.hProcess, program));
-        if (AssignProcessToJobObject(handle_of(job_), started.hProcess) == 0)
-            debug("{}", failure("keep hold of", program).what());
-        ResumeThread(handle_of(own(started.hThread, program)));
-        debug("started process {}: {}", started.dwProcessId,
-              join(map(command.arguments, shell_word), " "));
-    }
-
-    /// Its exit code, if it ends within a tenth of a second.
-    std::optional<int> wait_briefly() const {
-        DWORD code = 0;
-        if (WaitForSingleObject(handle_of(process_.value()), 100) == WAIT_TIMEOUT)
-            return std::nullopt;
-        GetExitCodeProcess(handle_of(process_.value()), &code);
-        return static_cast<int>(code);
-    }
-
-private:
-    static PROCESS_INFORMATION start_suspended(const Path& program, const Command& command,
-                                               const Streams& streams) {
-        const auto invocation = invocation_of(from_working_folder(program), command.arguments);
-        auto line = wide(invocation.line);
-        auto variables = block_of(command.environment);
-        const Path folder =
-            command.folder == "/" ? system_folder() : from_working_folder(command.folder);
-
-        // A child inherits every inheritable handle, so another thread's must not be there.
-        static std::mutex mutex;
-        const std::scoped_lock guard(mutex);
-        const auto copies = map(streams, inheritable);
-        STARTUPINFOW startup{.cb = sizeof startup,
-                             .dwFlags = STARTF_USESTDHANDLES,
-                             .hStdInput = handle_of(copies[0]),
-                             .hStdOutput = handle_of(copies[1]),
-                             .hStdError = handle_of(copies[2])};
-        PROCESS_INFORMATION started{};
-        if (CreateProcessW(wide(invocation.program.native()).c_str(), line.data(), nullptr, nullptr,
-                           TRUE, CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT, variables.data(),
-                           wide(folder.native()).c_str(), &startup, &started) == 0)
-            throw failure("run", program);
-        return started;
-    }
-
-    File job_;
-    std::optional<File> process_;
-};
-
-namespace {
 
 /// A name may come without its ending. Unlike Windows, this does not look in the working folder.
 std::optional<Path> with_ending(const Path& name) {
@@ -235,8 +113,8 @@ struct Conversation::Partner {
         : time_limit(command.time_limit.value()), output(std::in_place, locked(into(heard.output))),
           errors(std::in_place, locked(into(heard.errors))),
           child(std::in_place, program_of(command), command,
-                Child::Streams{handle_of(input.read_end), output->write_end(),
-                               errors->write_end()}) {}
+                Child::Streams{handle_of(input.read_end), output.value().write_end(),
+                               errors.value().write_end()}) {}
 
     Sink locked(Sink sink) {
         return [this, sink = std::move(sink)](std::string_view bytes) {
@@ -277,7 +155,8 @@ Conversation::Conversation(const Command& command) : partner_(std::make_unique<P
 Conversation::~Conversation() {
     partner_->input.write_end.reset();
     const auto deadline = Clock::now() + time_to_leave;
-    while (partner_->child && !partner_->child->wait_briefly() && Clock::now() < deadline) {
+    const auto& child = partner_->child;
+    while (child && !child->wait_briefly() && Clock::now() < deadline) {
     }
 }
 
