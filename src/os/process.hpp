@@ -36,7 +36,14 @@ struct Outcome {
     std::string describe() const;
 };
 
-/// A bare name is looked for as find_trusted_program() does.
+// The exit codes that a shell gives for a program that it cannot start.
+inline constexpr int cannot_execute = 126;
+inline constexpr int not_found = 127;
+
+/// The file to start. A bare name is looked for as find_trusted_program() does. It is an error if
+/// there is none, or if an interrupt has come.
+Path program_of(const Command& command);
+
 Outcome run(const Command& command);
 
 /// A child that answers one line of its standard input after another. It ends each answer with

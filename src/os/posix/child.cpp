@@ -14,20 +14,8 @@
 #include <thread>
 
 namespace cudaenv::os {
-namespace {
 
 using namespace std::chrono_literals;
-
-Path program_of(const Command& command) {
-    if (DeferredInterrupt::has_come())
-        throw Error("interrupted");
-    const auto program = find_trusted_program(command.arguments.front(), command.environment);
-    if (!program)
-        throw Error("{} was not found", command.arguments.front());
-    return from_working_folder(*program);
-}
-
-} // namespace
 
 Strings assignments(const Environment& environment) {
     Strings result;
@@ -60,7 +48,7 @@ void note_end(Outcome& outcome, int status) {
     outcome.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
 }
 
-Child::Pipe Child::make_pipe() {
+Pipe Pipe::make() {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0)
         throw failure("create", "a pipe");
@@ -68,7 +56,7 @@ Child::Pipe Child::make_pipe() {
 }
 
 Child::Child(const Command& command) : time_limit_(command.time_limit) {
-    const Path program = program_of(command);
+    const Path program = from_working_folder(program_of(command));
     const CStrings arguments(command.arguments);
     const CStrings variables(assignments(command.environment));
     pid_ = fork_for(program);

@@ -9,9 +9,12 @@
 
 namespace cudaenv::os {
 
-// The exit codes that a shell gives.
-constexpr int cannot_execute = 126;
-constexpr int not_found = 127;
+struct Pipe {
+    File read_end;
+    std::optional<File> write_end;
+
+    static Pipe make();
+};
 
 /// The null-terminated array of C strings that execve takes.
 class CStrings {
@@ -59,15 +62,9 @@ public:
     Outcome finish(Outcome outcome, Clock::time_point deadline) const;
 
 private:
-    struct Pipe {
-        File read_end;
-        std::optional<File> write_end;
-    };
-    static Pipe make_pipe();
-
-    Pipe input_ = make_pipe();
-    Pipe output_ = make_pipe();
-    Pipe errors_ = make_pipe();
+    Pipe input_ = Pipe::make();
+    Pipe output_ = Pipe::make();
+    Pipe errors_ = Pipe::make();
     std::optional<std::chrono::seconds> time_limit_;
     pid_t pid_ = 0;
 };

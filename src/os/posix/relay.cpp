@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/ranges.hpp"
+#include "os/posix/child.hpp"
 
 namespace cudaenv::os {
 namespace {
@@ -51,10 +52,8 @@ Relay::Channel Relay::channel_for(int stream) {
         if (::tcsetattr(theirs.descriptor(), TCSANOW, &modes) == 0)
             return {stream, std::move(terminal), std::move(theirs)};
     }
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        throw failure("create", "a pipe");
-    return {stream, File(ends[0], "a pipe"), File(ends[1], "a pipe")};
+    Pipe pipe = Pipe::make();
+    return {stream, std::move(pipe.read_end), std::move(pipe.write_end)};
 }
 
 Relay::Relay(std::function<void(std::string_view)> watch)

@@ -15,9 +15,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int cannot_execute = 126;
-constexpr int not_found = 127;
-
 constinit std::atomic<bool> was_interrupted = false;
 
 BOOL WINAPI defer_interrupt(DWORD /*event*/) {
@@ -55,15 +52,9 @@ std::optional<Path> find_in(const Paths& folders, const Path& name) {
     return std::nullopt;
 }
 
-Path program_of(const Command& command) {
-    if (was_interrupted)
-        throw Error("interrupted");
-    const auto program = find_trusted_program(command.arguments.front(), command.environment);
-    if (!program)
-        throw Error("{} was not found", command.arguments.front());
-    // So that a missing DLL ends a child that is kept apart, and opens no window.
+/// So that a missing DLL ends a child that is kept apart, and opens no window.
+void set_error_mode_for(const Command& command) {
     SetErrorMode(command.time_limit ? SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX : 0);
-    return *program;
 }
 
 void run_to_end(const Path& program, const Command& command, Outcome& outcome) {
@@ -71,6 +62,7 @@ void run_to_end(const Path& program, const Command& command, Outcome& outcome) {
     const Collector errors(into(outcome.errors));
     const File nothing = open_handle("//./NUL", GENERIC_READ, OPEN_EXISTING);
     const bool is_apart = command.time_limit.has_value();
+    set_error_mode_for(command);
     const Child child(program, command,
                       {is_apart ? handle_of(nothing) : GetStdHandle(STD_INPUT_HANDLE),
                        output.write_end(),
@@ -150,7 +142,10 @@ struct Conversation::Partner {
     std::optional<Child> child;
 };
 
-Conversation::Conversation(const Command& command) : partner_(std::make_unique<Partner>(command)) {}
+Conversation::Conversation(const Command& command) {
+    set_error_mode_for(command);
+    partner_ = std::make_unique<Partner>(command);
+}
 
 Conversation::~Conversation() {
     partner_->input.write_end.reset();
